@@ -1,0 +1,1 @@
+"""Florada finds coffee flowerings in the frames of fixed cameras."""

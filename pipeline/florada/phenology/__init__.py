@@ -1,0 +1,1 @@
+"""Coverage series in, flowering events out."""

@@ -1,0 +1,1 @@
+"""The local Postgres, S3 server and Airflow."""

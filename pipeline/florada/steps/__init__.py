@@ -1,0 +1,1 @@
+"""Ingest, measure and summarise: where cameras, vision, phenology and storage meet."""

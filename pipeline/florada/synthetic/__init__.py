@@ -1,0 +1,1 @@
+"""Rendered coffee, for training, the demo, tests and benchmarks."""

@@ -1,0 +1,1 @@
+"""Arrays in, arrays out: decoding, quality, regions and flower masks."""

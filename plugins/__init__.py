@@ -1,0 +1,1 @@
+"""What Florada registers with Airflow."""
