@@ -20,7 +20,10 @@ from florada.vision.header import (
 )
 
 _DAMAGED = "the picture's data is damaged; upload or copy the file again"
-_LOST_DATA = re.compile(r"premature end|bad \w+ code|instead of RST|progression", re.IGNORECASE)
+_LOST_DATA = re.compile(
+    r"[Pp]remature end|bad \w+ code|instead of RST|progression"
+    r"|\d{3} extraneous bytes before marker 0x(d[0-7a]|c4)"
+)
 _UNREAD_AT_END = re.compile(r"(\d+) extraneous bytes before marker 0xd9")
 _HOLE = bytes(256)
 """Half a disk sector of zeros, as a failed write or transfer leaves."""
@@ -48,28 +51,25 @@ def decode_channels(data: bytes, channels: str) -> NDArray[np.uint8]:
 
 
 def _decode_jpeg(data: bytes, channels: str) -> NDArray[np.uint8]:
+    """Decode strictly; on libjpeg's first complaint, tell lost data from a camera's quirk."""
     try:
         return simplejpeg.decode_jpeg(data, channels, strict=True)
-    except ValueError as complaint:
-        picture = open_picture(data)
-        scan = data[scan_start(picture) :].partition(b"\xff\xd9")[0]
-        if _is_damaged(scan, str(complaint)):
-            raise BadImage(_DAMAGED) from complaint
-        return _decode_with_pillow(picture, channels)
-
-
-def _is_damaged(scan: bytes, complaint: str) -> bool:
-    """Tell lost data from a camera's harmless quirk, given libjpeg's first complaint.
-
-    Zeros are valid compressed data, so libjpeg reports a zero-filled file as it does a padded
-    one. The difference is whether any of the zeros were turned into pixels.
-    """
+    except ValueError as error:
+        complaint = str(error)
+    picture = open_picture(data)
+    start = scan_start(picture)
+    end = data.index(b"\xff\xd9", start)
     unread = _UNREAD_AT_END.search(complaint)
-    end = len(scan) - (int(unread[1]) if unread else 0)
-    stray = scan[end:].strip(b"\x00\xff")
-    return (
-        bool(_LOST_DATA.search(complaint)) or _HOLE in scan[:end] or len(stray) > _MAX_STRAY_BYTES
-    )
+    read_to = end - int(unread[1]) if unread else end
+    # Zeros are valid compressed data, so a zero-filled file draws the same complaint as a padded
+    # one. The difference is whether any of the zeros were turned into pixels.
+    has_hole = _HOLE in data[start:read_to]
+    stray = data[read_to:end].strip(b"\x00\xff")
+    if _LOST_DATA.search(complaint) or has_hole or len(stray) > _MAX_STRAY_BYTES:
+        raise BadImage(_DAMAGED)
+    if unread:
+        return _decode_jpeg(data[:read_to] + data[end:], channels)
+    return _decode_with_pillow(picture, channels)
 
 
 def _decode_with_pillow(picture: ImageFile, channels: str) -> NDArray[np.uint8]:
