@@ -43,6 +43,8 @@ def decode_channels(data: bytes, channels: str) -> NDArray[np.uint8]:
     with blaming_the_file(_DAMAGED):
         if picture.format == "JPEG":
             pixels = _decode_jpeg(data, channels)
+        elif picture.format == "WEBP" and data.endswith(_HOLE):
+            raise BadImage(_DAMAGED)
         else:
             # Only this checks a PNG's checksums, and it leaves the picture unusable.
             open_picture(data).verify()

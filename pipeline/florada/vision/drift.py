@@ -17,7 +17,7 @@ WIDTH, HEIGHT = 256, 160
 CLEAR_PEAK = 2.0
 """How many times the next-best match a trusted one is. Unrelated photos reach about 1.5."""
 STILL = 0.3
-"""Grid steps. Moving shadows pull the match this far, so a smaller shift counts as none."""
+"""Grid steps. A smaller shift counts as none, so that a still camera keeps its exact region."""
 FAR = 0.25
 """The share of the width or height beyond which a shifted view is a different view."""
 

@@ -26,7 +26,7 @@ class Findings:
     brightness: float | None
     """Mean R + G + B over the region, 0 to 765. None when the region cannot be placed."""
     shift: tuple[float, float] | None
-    """How far the scene lies right of and below its place in the reference, in this frame's pixels."""
+    """This frame's pixels that the scene lies right of and below its place in the reference."""
     moved: bool
     """The view has changed beyond repair."""
     region: Mask | None

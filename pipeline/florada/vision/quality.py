@@ -75,7 +75,10 @@ def _is_fog(tiles: Tiles) -> bool:
 
 
 def _is_snow(tiles: Tiles) -> bool:
-    """Cold white lies low in the view, in sheets. Flowers are small, and sit among green leaves."""
+    """Cold white lies low in the view, in sheets. Flowers are small, and sit among green leaves.
+
+    Sheets with green around them count only when they bury most of the ground.
+    """
     red, green, blue = cv2.split(tiles.pixels)
     white = (blue > 160) & (red > 110) & (cv2.subtract(cv2.max(red, green), blue) < 12)
     low = in_pixels(tiles.region)
@@ -96,4 +99,5 @@ def _sheets(white: Mask) -> Mask:
     """The unbroken patches that each cover a twentieth of the picture or more."""
     solid = cv2.morphologyEx(white.view(np.uint8), cv2.MORPH_OPEN, np.ones((5, 5), np.uint8))
     _, labels, statistics, _ = cv2.connectedComponentsWithStats(solid)
-    return np.asarray((statistics[:, cv2.CC_STAT_AREA] > white.size / 20)[labels] & (labels > 0))
+    large = np.flatnonzero(statistics[:, cv2.CC_STAT_AREA] > white.size / 20)
+    return np.isin(labels, large) & solid.view(bool)

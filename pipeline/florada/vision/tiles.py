@@ -29,7 +29,7 @@ class Tiles:
     brightest: Values
     """Mean of each pixel's brightest channel."""
     darkest: Values
-    """The darkest channel of the darkest pixel, which is near 0 in foliage seen through clear air."""
+    """The darkest channel of the darkest pixel, near 0 in foliage seen through clear air."""
     chroma: Values
     """Mean gap between each pixel's brightest and darkest channel."""
     clipped: Values
@@ -61,8 +61,7 @@ def survey(thumbnail: Image, region: Mask | None) -> Tiles:
     height, width = thumbnail.shape[:2]
     bar = int(height * INFO_BAR)
     rows, columns = max(1, (height - 2 * bar) // TILE), max(1, width // TILE)
-    pixels = thumbnail[bar : height - bar]
-    pixels = np.ascontiguousarray(_fit(pixels, rows * TILE, columns * TILE))
+    pixels = _fit(thumbnail[bar : height - bar], rows * TILE, columns * TILE)
 
     def mean(values: NDArray[Any]) -> Values:
         floats = values.astype(np.float32, copy=False)
@@ -81,7 +80,8 @@ def survey(thumbnail: Image, region: Mask | None) -> Tiles:
     if region is not None:
         top = int(len(region) * INFO_BAR)
         inside = _region_tiles(region[top : len(region) - top], rows, columns)
-    open_air = ((fine + coarse < 4) & (brightest > 110)) | (mean(low > 235) > 0.5)
+    # Sky is bright and either smooth, or white behind a few twigs, and it reaches the top.
+    open_air = ((fine + coarse < 4) & (brightest > 110)) | (mean(low > 235) > 0.75)
     ground = inside & ~joined_to(open_air, slice(0, rows // 8 + 1))
     return Tiles(
         pixels=pixels,
@@ -100,10 +100,8 @@ def survey(thumbnail: Image, region: Mask | None) -> Tiles:
 
 def joined_to(mask: Mask, rows: slice) -> Mask:
     """The connected parts of a mask that reach into these rows."""
-    count, labels = cv2.connectedComponents(mask.view(np.uint8))
-    reaches = np.zeros(count, bool)
-    reaches[labels[rows]] = True
-    return reaches[labels] & mask
+    _, labels = cv2.connectedComponents(mask.view(np.uint8))
+    return np.isin(labels, labels[rows]) & mask
 
 
 def in_pixels(tiles: Mask) -> Mask:
