@@ -1,0 +1,74 @@
+"""The loss, the optimiser and the search for false flowers, shared by training and adaptation."""
+
+from collections.abc import Iterable, Sequence
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from florada.training.pictures import FLOWER, Labelled, Picture
+from florada.vision.network import CELL, FlowerNet
+
+SHARPNESS = 16
+"""Log-odds for each unit of whiteness above the threshold: a soft binarisation, to train by."""
+
+
+def stack(crops: Sequence[Labelled]) -> tuple[Tensor, Tensor]:
+    """Images, as the network takes them, and labels from 0 to 1."""
+    images = np.stack([cv2.cvtColor(crop, cv2.COLOR_RGBA2RGB) for crop in crops])
+    labels = np.stack([crop[..., 3] for crop in crops])
+    return torch.from_numpy(images), torch.from_numpy(labels) / FLOWER
+
+
+def loss(odds: Tensor, threshold: Tensor, images: Tensor, labels: Tensor) -> Tensor:
+    """Cross-entropy of finding flowers, cell by cell, and of outlining them, pixel by pixel."""
+    flower = (labels > 0.55).float()
+    found = functional.avg_pool2d(flower, CELL) > 0.2
+    certain = found | (functional.avg_pool2d(labels, CELL) < 0.05)
+    finding = functional.binary_cross_entropy_with_logits(odds, found.float(), certain.float())
+
+    near = functional.max_pool2d(found.float(), 3, 1, 1) > 0
+    near = near.repeat_interleave(CELL, 1).repeat_interleave(CELL, 2)
+    where = near.flatten().nonzero()[:, 0]
+    enlarged = functional.interpolate(threshold[None], scale_factor=CELL, mode="bilinear")
+    margin = images.view(-1, 3)[where].amin(1) / 255 - enlarged.flatten().index_select(0, where)
+    outlining = functional.binary_cross_entropy_with_logits(
+        SHARPNESS * margin, labels.flatten()[where], reduction="sum"
+    )
+    return finding + 0.5 * outlining / labels.numel()
+
+
+def mark_false_flowers(network: FlowerNet, pictures: Iterable[Picture], most: int = 24) -> None:
+    """Move each flower-free picture's spots to where the network is nearest to seeing flowers."""
+    for picture in pictures:
+        height, width = (side // CELL * CELL for side in picture.pixels.shape[:2])
+        odds, _ = network.maps(cv2.cvtColor(picture.pixels[:height, :width], cv2.COLOR_RGBA2RGB))
+        peaks = (odds > -2) & (odds == cv2.dilate(odds, np.ones((7, 7), np.uint8)))
+        worst = np.argsort(-odds[peaks])[:most]
+        picture.spots = np.argwhere(peaks)[worst, ::-1] * CELL
+
+
+class Muon(torch.optim.Optimizer):
+    """Momentum whose step is made orthogonal (Jordan et al. 2024), for convolution kernels.
+
+    PyTorch's own takes only matrices, and works in bfloat16, which most CPUs emulate slowly.
+    """
+
+    def __init__(self, kernels: Iterable[Tensor], lr: float, decay: float) -> None:
+        super().__init__(kernels, {"lr": lr, "decay": decay})
+
+    @torch.no_grad()
+    def step(self) -> None:  # type: ignore[override]
+        for group in self.param_groups:
+            for kernel in group["params"]:
+                momentum = self.state[kernel].setdefault("momentum", torch.zeros_like(kernel))
+                momentum.lerp_(kernel.grad, 0.07)
+                step = kernel.grad.lerp(momentum, 0.93).flatten(1)
+                step /= step.norm() + 1e-9
+                for _ in range(5):
+                    gram = step @ step.T
+                    step = 3.4445 * step + (2.0315 * gram @ gram - 4.775 * gram) @ step
+                kernel.mul_(1 - group["lr"] * group["decay"])
+                kernel.sub_(step.view(kernel.shape), alpha=group["lr"])

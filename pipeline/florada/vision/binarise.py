@@ -1,0 +1,26 @@
+"""Drawing the outlines of the flowers that the network found."""
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from florada.vision.arrays import Image, Mask
+
+
+def whiteness(image: Image) -> NDArray[np.uint8]:
+    """The darkest channel: high on white petals, low on even the brightest green or yellow."""
+    red, green, blue = cv2.split(image)
+    return np.asarray(cv2.min(cv2.min(red, green), blue))
+
+
+def binarise(image: Image, odds: NDArray[np.float32], threshold: NDArray[np.float32]) -> Mask:
+    """Pixels where the network found a flower and that are whiter than its local threshold.
+
+    `odds` (log-odds) and `threshold` (0 to 1) are coarse maps that span the whole image.
+    """
+
+    def enlarged(levels: NDArray) -> NDArray:
+        # As bytes, a full-size map costs a quarter of the time and memory.
+        return cv2.resize((levels + 0.5).clip(0, 255).astype(np.uint8), image.shape[1::-1])
+
+    return (enlarged(128 + 16 * odds) > 128) & (whiteness(image) > enlarged(255 * threshold))

@@ -1,0 +1,114 @@
+"""The flower network, and its weights as safetensors bytes."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import safetensors.torch
+import torch
+from numpy.typing import NDArray
+from safetensors import SafetensorError
+from torch import Tensor, nn
+from torch.nn import functional
+from torch.nn.utils.fusion import fuse_conv_bn_eval
+
+from florada.errors import FloradaError
+from florada.vision.arrays import Image
+
+ARCHITECTURE = "florada-bin-cnn-1"
+CELL = 4
+"""Pixels along each side of the square that one output describes."""
+
+
+class Layer(nn.Module):
+    """A convolution, batch normalisation while training from scratch, and a ReLU."""
+
+    def __init__(self, inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> None:
+        super().__init__()
+        self.convolution = nn.Conv2d(inputs, outputs, kernel, stride, (kernel - stride + 1) // 2)
+        self.normalisation: nn.Module = nn.Identity()
+
+    def forward(self, features: Tensor) -> Tensor:
+        return self.normalisation(self.convolution(features)).relu_()
+
+
+class FlowerNet(nn.Module):
+    """A small U-Net of dense 3x3 convolutions, which are what a CPU runs fastest."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.down = nn.ModuleList(
+            [
+                Layer(3, 32, kernel=6, stride=CELL),
+                nn.Sequential(Layer(32, 40, stride=2), Layer(40, 40)),
+                nn.Sequential(Layer(40, 64, stride=2), Layer(64, 64)),
+                nn.Sequential(Layer(64, 96, stride=2), Layer(96, 96)),
+            ]
+        )
+        self.detail = Layer(32, 16, kernel=1)
+        self.up = nn.ModuleList(
+            [
+                Layer(96, 64, kernel=1),
+                nn.Sequential(Layer(64, 64), Layer(64, 40, kernel=1)),
+                nn.Sequential(Layer(40, 32), Layer(32, 16, kernel=1)),
+            ]
+        )
+        self.head = nn.Sequential(Layer(16, 16), nn.Conv2d(16, 2, 1))
+        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    def forward(self, images: Tensor) -> tuple[Tensor, Tensor]:
+        """For each cell: the log-odds of a flower, and the whiteness (0 to 1) at its outline.
+
+        `images` is batch x height x width x 3 bytes, with sides that are multiples of `CELL`.
+        """
+        features = images.permute(0, 3, 1, 2).to(next(self.parameters()).dtype).sub_(110).div_(64)
+        levels = []
+        for stage in self.down:
+            features = stage(features)
+            levels.append(features)
+        for stage, level in zip(
+            self.up, [levels[2], levels[1], self.detail(levels[0])], strict=True
+        ):
+            enlarged = functional.interpolate(stage(features), scale_factor=2)
+            features = level + enlarged[..., : level.shape[2], : level.shape[3]]
+        odds, threshold = self.head(features).float().unbind(1)
+        return odds, 0.4 + 0.1 * threshold
+
+    @torch.inference_mode()
+    def maps(self, image: Image) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+        """The same for one image, from and to NumPy."""
+        odds, threshold = self(torch.from_numpy(np.require(image, requirements="CW"))[None])
+        return odds[0].numpy(), threshold[0].numpy()
+
+    def add_normalisation(self) -> None:
+        for layer in self._layers():
+            layer.normalisation = nn.BatchNorm2d(layer.convolution.out_channels)
+
+    def fold_normalisation(self) -> None:
+        """Merge each normalisation into its convolution: the same result, for less work."""
+        self.eval()
+        for layer in self._layers():
+            if isinstance(layer.normalisation, nn.BatchNorm2d):
+                layer.convolution = fuse_conv_bn_eval(layer.convolution, layer.normalisation)
+                layer.normalisation = nn.Identity()
+
+    def _layers(self) -> list[Layer]:
+        return [module for module in self.modules() if isinstance(module, Layer)]
+
+
+def to_weights(network: FlowerNet, notes: Mapping[str, str]) -> bytes:
+    """A safetensors file, whose metadata holds the architecture's name and `notes`."""
+    tensors = {name: tensor.contiguous() for name, tensor in network.state_dict().items()}
+    return safetensors.torch.save(tensors, {**notes, "architecture": ARCHITECTURE})
+
+
+def from_weights(weights: bytes) -> FlowerNet:
+    network = FlowerNet().eval()
+    try:
+        network.load_state_dict(safetensors.torch.load(weights))
+    except (SafetensorError, RuntimeError) as error:
+        raise FloradaError(
+            f"This is not a {ARCHITECTURE} model: give a .safetensors file that Florada wrote."
+        ) from error
+    if not all(parameter.isfinite().all() for parameter in network.parameters()):
+        raise FloradaError("This model's weights are not all finite numbers: use another model.")
+    return network
