@@ -31,9 +31,10 @@ from florada.errors import FloradaError
 
 FILE_NAME = "florada.toml"
 SHOOTING_TIMES = (*(time(hour) for hour in range(8, 18)), time(17, 30))
-LOGIN_VARIABLE = "FLORADA_SOURCE_LOGIN"
+CAMERA_LOGIN = "FLORADA_CAMERA_LOGIN"
+BUCKET_LOGIN = "FLORADA_BUCKET_LOGIN"
 
-_USE_LOGIN = f"set {LOGIN_VARIABLE}=user:password in the environment"
+_USE_LOGIN = f"set {CAMERA_LOGIN}=user:password in the environment ({BUCKET_LOGIN} for a bucket)"
 _USE_SLASHES = "write a path with forward slashes, as backslashes in double quotes are escapes"
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _LOGIN_BEFORE_HOST = re.compile(r"\w+://[^/]*(@|:.*@)|[^/\\:]+:[^/\\]*@")
@@ -208,6 +209,8 @@ class ClockCorrection(_Table):
             raise ValueError("give from, to or both: the dates that the wrong clock showed")
         if self.first > self.last:
             raise ValueError("from is later than to: swap them")
+        if abs(self.shift) > timedelta(days=200 * 365):
+            raise ValueError("the clock is moved by over 200 years: check the years")
         if self.clock_read and not self.covers(self.clock_read):
             raise ValueError(
                 "clock_read lies outside from and to: write those as the wrong clock showed them"

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from functools import cache
 
 CODES = {
-    "Y": r"\d{4}",
+    "Y": r"(?:19|20)\d\d",
     "y": r"\d\d",
     "m": r"1[0-2]|0?[1-9]",
     "b": r"[a-z]{3}",
@@ -24,7 +24,7 @@ CODES = {
 
 @cache
 def compile_pattern(pattern: str) -> re.Pattern[str]:
-    """The regular expression for a pattern. Raises ValueError for one that gives no full time."""
+    """The regular expression for a pattern. Raises ValueError for one that gives no date."""
     seen: set[str] = set()
 
     def translate(match: re.Match[str]) -> str:
@@ -41,17 +41,24 @@ def compile_pattern(pattern: str) -> re.Pattern[str]:
 
     expression = re.sub(r"%(.?)|.", translate, pattern)
     has_date = seen & set("Yy") and ("j" in seen or ("d" in seen and seen & set("mbB")))
-    if "s" not in seen and not (has_date and ("H" in seen or {"I", "p"} <= seen)):
-        raise ValueError('needs a year, a month, a day and an hour, such as "%d%m%Y_%H%M"')
+    if not has_date and "s" not in seen:
+        raise ValueError('needs a year, a month (%m) and a day, such as "%d%m%Y_%H%M"')
+    if ("I" in seen) != ("p" in seen) or ("M" in seen and not seen & set("HI")):
+        raise ValueError("needs a whole hour: %H, or %I with %p")
     return re.compile(rf"(?<!\d(?=\d)){expression}(?!(?<=\d)\d)", re.IGNORECASE | re.ASCII)
 
 
 def match_pattern(pattern: str, path: str) -> datetime | None:
-    """The last time in `path` that fits the pattern: aware with %z or %s, otherwise naive."""
+    """The last time in `path` that fits the pattern: aware with %z or %s, otherwise naive.
+
+    A pattern with no hour gives noon.
+    """
     for match in reversed(list(compile_pattern(pattern).finditer(path))):
         fields = match.groupdict()
         if "s" in fields:
             return datetime.fromtimestamp(int(fields["s"]), UTC)
+        if not fields.keys() & set("HI"):
+            fields["H"] = "12"
         try:
             return datetime.strptime(" ".join(fields.values()).upper(), "%" + " %".join(fields))
         except ValueError:
