@@ -82,6 +82,8 @@ def _source(value: object, info: ValidationInfo) -> str:
             "must be a folder, s3://bucket/prefix or an http(s) snapshot address: "
             "for FTP or a network share, give the folder where its files lie on this machine"
         )
+    if (port := re.match(r"(?:\[.*?\]|[^/?#\[]*):(\d+)", rest)) and int(port[1]) > 65535:
+        raise ValueError("has a port above 65535: correct the number after the colon")
     return f"{scheme.lower()}://{rest}"
 
 

@@ -66,9 +66,10 @@ def _find(folder: Path, paths: list[str]) -> Iterator[Found]:
     if others and not any(_signature(path) or "/" in path for path in own):
         own = []  # A map or a logo beside the cameras' folders.
     found = _cameras_in(folder, own, paths)
-    if found is None:
-        yield _camera(folder, "", None, len(paths))
-        return
+    if own and not found:
+        # No glob keeps them apart, and one camera too many is safer than two views mixed.
+        others = [head for head in below if head]
+        found = _cameras_in(folder, [path for path in own if "/" not in path], paths)
     yield from found
     for name in others:
         if "\\x" not in name:
@@ -90,8 +91,8 @@ def _camera_folders(names: list[str], parent: str) -> list[str]:
     ]
 
 
-def _cameras_in(folder: Path, own: list[str], paths: list[str]) -> list[Found] | None:
-    """The cameras whose source is this folder, or None if no glob keeps them apart."""
+def _cameras_in(folder: Path, own: list[str], paths: list[str]) -> list[Found]:
+    """The cameras whose source is this folder, or none if no glob keeps them apart."""
     if not own:
         return []
     splits = [groups for groups in (_by_inner_folder(own), _by_name(own)) if len(groups) > 1]
@@ -101,7 +102,7 @@ def _cameras_in(folder: Path, own: list[str], paths: list[str]) -> list[Found] |
         globs = {key: _glob(key, set(members), paths) for key, members in sorted(groups.items())}
         if all(globs.values()):
             return [_camera(folder, _words(key), globs[key], len(groups[key])) for key in globs]
-    return None
+    return [_camera(folder, "", None, len(own))] if len(own) == len(paths) else []
 
 
 def _by_inner_folder(paths: list[str]) -> dict[str, list[str]]:

@@ -17,6 +17,8 @@ from florada.cameras.archive import (
 )
 from florada.errors import FloradaError
 
+_NEVER = datetime.fromtimestamp(0, UTC)
+
 
 class Folder(Archive):
     def __init__(self, root: Path, glob: str | None = None, mask: Path | None = None) -> None:
@@ -34,16 +36,19 @@ class Folder(Archive):
 
     def stat(self, path: str) -> SourceFile | None:
         try:
-            return _describe(path, (self.root / _on_disk(path)).stat())
+            file = _describe(path, (self.root / _on_disk(path)).stat())
         except (FileNotFoundError, NotADirectoryError) as error:
             if self.root.is_dir():
                 return None
             raise self._unreadable(error) from None
         except OSError as error:
             raise self._unreadable(error, path) from None
+        return SourceFile(path, 0, _NEVER) if path.endswith("/") else file
 
     def read(self, path: str) -> bytes:
         try:
+            if path.endswith("/"):
+                _entries(self.root / _on_disk(path))
             with (self.root / _on_disk(path)).open("rb") as file:
                 check_size(os.fstat(file.fileno()).st_size)
                 return file.read()
@@ -66,7 +71,7 @@ class Folder(Archive):
                 continue  # Renamed or removed since the listing, as uploads are.
             except OSError:
                 if is_folder or is_frame(entry.name):
-                    yield SourceFile(path + "/" * is_folder, 0, datetime.fromtimestamp(0, UTC))
+                    yield SourceFile(path + "/" * is_folder, 0, _NEVER)
 
     def _wants(self, entry: os.DirEntry[str], path: str) -> bool:
         is_mask = self.mask and entry.name == self.mask.name and self.mask == Path(entry).resolve()

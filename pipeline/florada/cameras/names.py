@@ -31,6 +31,8 @@ _YEAR_LAST = (
     rf"(?P<a>\d\d?)(?P<gap>[-_. ])(?P<b>\d\d?)(?P=gap){_YEAR}(?!\d)",
 )
 _SHORT_YEAR = (r"(?P<a>\d\d)(?P<gap>[-_.]?)(?P<b>\d\d)(?P=gap)(?P<c>\d\d)",)
+# Twelve digits in a row may hold a long year and no seconds, or a short year and seconds.
+_TWELVE_DIGITS = (r"(?P<a>\d\d)(?P<b>\d\d)(?P<c>\d\d)(?=\d{6}(?!\d))",)
 _FULL_YEAR = _YEAR_FIRST + _MONTH_IN_WORDS + _YEAR_LAST
 _OVER_FOLDERS = (
     rf"{_YEAR}(?:/|[-_]?(?=\w+/))(?P<m>\d\d|\d(?!\d)|{MONTH_NAMES})[-_/]?(?P<d>\d\d|(?<!\d)\d)(?!\d)",
@@ -81,11 +83,10 @@ def time_in_path(path: str, order: str | None = None) -> NamedTime:
 
 def _together(name: str, order: str | None) -> NamedTime | None:
     """A date and a time side by side. A surer form hides the accidental matches of a looser one."""
-    loose = (_TO_THE_SECOND, _TO_THE_MINUTE)
     for dates, times in (
         (_HISILICON, (_TO_THE_HUNDREDTH,)),
         (_YEAR_FIRST, (_TO_THE_SECOND,)),
-        (_FULL_YEAR, loose),
+        (_FULL_YEAR + _TWELVE_DIGITS, (_TO_THE_SECOND, _TO_THE_MINUTE)),
         (_AXIS, (_TO_THE_SECOND,)),
         (_SHORT_YEAR, (_TO_THE_SECOND,)),
     ):
@@ -135,11 +136,11 @@ def _choose(
         return NamedTime(settled_by="date_order")
     readings = tuple(dict.fromkeys(reading for _, reading, _ in options))
     match = options[0][2]
-    guesses_century = "c" in match.re.groupindex and not order
     settled_by = None
-    if len(readings) > 1 or guesses_century:
-        several_orders = len({option[0] for option in options}) > 1
-        settled_by = "date_order" if several_orders or guesses_century else "time_pattern"
+    if len(readings) > len({option[0] for option in options}):
+        settled_by = "time_pattern"
+    elif len(readings) > 1 or ("c" in match.re.groupindex and not order):
+        settled_by = "date_order"
     return NamedTime(readings, settled_by, from_folders, match.span() if together else None)
 
 

@@ -55,7 +55,7 @@ class Snapshot:
             read_header(picture)
         except TimeoutError:
             return f"it took over {self.deadline_seconds:g} seconds; check the camera's connection"
-        except (httpx.HTTPError, httpx.InvalidURL, ValueError, KeyError, OverflowError) as error:
+        except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError, KeyError) as error:
             if "CERTIFICATE_VERIFY_FAILED" in str(error):
                 return "its certificate is not trusted; name it in SSL_CERT_FILE"
             return f"{type(error).__name__}; check the address, and that the camera is on"
