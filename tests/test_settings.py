@@ -48,6 +48,7 @@ def test_paths_start_from_the_workspace_or_home(loaded, tmp_path, monkeypatch):
 def test_a_file_saved_by_notepad_is_the_same(loaded):
     text = WHOLE.replace("hillside", "Sítio São João")
     assert loaded(text.replace("\n", "\r\n"), "utf-8-sig") == loaded(text)
+    assert loaded(text.replace("São ", "Sa\u0303o\u00a0")) == loaded(text)
     for encoding in ("utf-16", "cp1252"):
         with pytest.raises(FloradaError, match="save it with the encoding UTF-8"):
             loaded(text, encoding)
@@ -81,6 +82,7 @@ def test_times_and_offsets_as_people_write_them(loaded):
         ("[[sites]]\ntimezone = 'UTC'", "site 1: name is missing"),
         (WHOLE.replace('"north"', '" "'), "name must be one line of printable text"),
         (WHOLE + CAMERA + "source = 'b'", 'site "hillside": has 2 cameras named "north"'),
+        ("", "has no site: add [[sites]]"),
         (SITE + SITE, 'has 2 sites named "hillside"'),
         (SITE.replace("Asia/Shanghai", "Shanghai"), 'did you mean "Asia/Shanghai"'),
         (SITE.replace("Asia/Shanghai", "America/Sao Paulo"), 'did you mean "America/Sao_Paulo"'),

@@ -48,7 +48,12 @@ _PASSWORD_IN_QUERY = re.compile(
 def _name(text: str) -> str:
     if not text.strip() or _CONTROL.search(text):
         raise ValueError("must be one line of printable text")
-    return unicodedata.normalize("NFC", text.strip())
+    return _as_typed(text)
+
+
+def _as_typed(name: str) -> str:
+    """Names that look the same are the same, however an editor encodes accents and spaces."""
+    return unicodedata.normalize("NFC", name).replace("\u00a0", " ").strip()
 
 
 def _path(value: object, info: ValidationInfo) -> Path:
@@ -313,7 +318,7 @@ class Settings(_Table):
 
 
 def _known(kind: str, asked: Sequence[str], known: list[str]) -> list[str]:
-    names = [unicodedata.normalize("NFC", name) for name in asked]
+    names = [_as_typed(name) for name in asked]
     for name in names:
         if name not in known:
             listing = ", ".join(f'"{each}"' for each in dict.fromkeys(known)) or "none"
@@ -336,7 +341,10 @@ def load(folder: Path) -> Settings:
         table = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise FloradaError(f"{FILE_NAME}: {_explain_syntax(str(error), text)}") from None
-    return validate(table, file.parent)
+    settings = validate(table, file.parent)
+    if not settings.sites:
+        raise FloradaError(f"{FILE_NAME} has no site: add [[sites]], with a name and a timezone")
+    return settings
 
 
 def validate(table: Mapping[str, Any], folder: Path) -> Settings:

@@ -47,12 +47,25 @@ _TO_THE_SECOND = (
     rf"{_HOUR}(?P<mark>[-_.: ]?|h)(?P<M>[0-5]\d)(?:(?P=mark)|m)(?P<S>[0-5]\d)"
     rf"(?:\d{{3}}|\.\d+|s)?(?!\d){_HALF}"
 )
-_TO_THE_MINUTE = rf"{_HOUR}(?P<mark>[-_.:h]?)(?P<M>[0-5]\d)(?!\d){_HALF}"
+# Not plot 1_12, a size of 1920x1080, or a channel's number in front of the real time.
+_NO_TIME_FOLLOWS = r"(?!(?:[-_.:]\d\d){2}(?!\d)|[-_ ]\d{6}(?!\d)|(?<=_\d\d)[-.:]\d\d(?!\d))"
+_TO_THE_MINUTE = rf"(?!\d_){_HOUR}(?P<mark>[-_.:h]?)(?P<M>[0-5]\d)(?!x?\d){_NO_TIME_FOLLOWS}{_HALF}"
+_TO_THE_MARKED_MINUTE = rf"(?<=\D)(?=\d\d?\D){_TO_THE_MINUTE}"
 _TO_THE_HUNDREDTH = r"(?P<H>[01]\d|2[0-3])(?P<M>[0-5]\d)(?P<S>[0-5]\d)\d\d$"
 _BETWEEN = r"(?P<between>[-_., ]{0,3}|[-_ ]?t|[_ ]at[_ ])"
 _ZONE = (
     r"(?:(?P<utc>z|[_ ]?utc)(?![a-z\d+-])|(?P<offset>[+-](?:0\d|1[0-4])[:_]?(?:00|30|45))(?!\d))?"
 )
+
+# Dates with the times that may follow them. A form hides the accidental matches of later ones.
+_Forms = list[tuple[tuple[str, ...], tuple[str, ...]]]
+_SURE_FORMS: _Forms = [
+    (_HISILICON, (_TO_THE_HUNDREDTH,)),
+    (_YEAR_FIRST, (_TO_THE_SECOND,)),
+    (_FULL_YEAR + _TWELVE_DIGITS, (_TO_THE_SECOND, _TO_THE_MINUTE)),
+    (_AXIS, (_TO_THE_SECOND,)),
+]
+_SHORT_FORMS: _Forms = [(_SHORT_YEAR, (_TO_THE_SECOND,)), (_SHORT_YEAR, (_TO_THE_MARKED_MINUTE,))]
 
 _IP_ADDRESS = re.compile(r"(?<![\d.])(?:\d{1,3}\.){3}\d{1,3}(?!\.?\d)")
 # 0001 and 000123 count files far more often than they tell a time just after midnight.
@@ -78,18 +91,15 @@ def time_in_path(path: str, order: str | None = None) -> NamedTime:
     """Read a relative POSIX path. `order` is ymd, dmy or mdy, for dates that do not show theirs."""
     folders, name = split(splitext(path)[0])
     name = _IP_ADDRESS.sub(lambda address: "#" * len(address[0]), name)
-    return _together(name, order) or _apart(folders, name, order) or NamedTime()
+    found = _together(name, order, _SURE_FORMS)
+    if not found and not _dates(_FULL_YEAR, name):
+        found = _together(name, order, _SHORT_FORMS)
+    return found or _apart(folders, name, order) or NamedTime()
 
 
-def _together(name: str, order: str | None) -> NamedTime | None:
-    """A date and a time side by side. A surer form hides the accidental matches of a looser one."""
-    for dates, times in (
-        (_HISILICON, (_TO_THE_HUNDREDTH,)),
-        (_YEAR_FIRST, (_TO_THE_SECOND,)),
-        (_FULL_YEAR + _TWELVE_DIGITS, (_TO_THE_SECOND, _TO_THE_MINUTE)),
-        (_AXIS, (_TO_THE_SECOND,)),
-        (_SHORT_YEAR, (_TO_THE_SECOND,)),
-    ):
+def _together(name: str, order: str | None, forms: _Forms) -> NamedTime | None:
+    """A date and a time side by side."""
+    for dates, times in forms:
         matches = [match for form in dates for match in _stamps(form, times, name)]
         if found := _choose([(match, match) for match in matches], order):
             return found
