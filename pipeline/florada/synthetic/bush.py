@@ -72,7 +72,7 @@ class Grower:
     ) -> None:
         """A drooping branch, with a pair of leaves hanging from most of its nodes."""
         rng, point = self.rng, start
-        spacing, earliness = rng.uniform(0.55, 1.25), rng.random()
+        spacing, earliness = rng.uniform(0.55, 1.4), rng.random()
         for remaining in range(nodes, 0, -1):
             if self.distance_outside(point) > (remaining * spacing + 3) * size:
                 return

@@ -75,15 +75,17 @@ def stem(rng: Generator) -> Surface:
 def cluster(rng: Generator, size: int = 96) -> Surface:
     """A ball of five-petalled stars on slender tubes, with anthers and some closed buds.
 
-    Petals range from arabica's narrow straps to robusta's and liberica's broader ones.
+    It ranges from arabica's loose handful of open stars to robusta's dense, spiky pompom.
     """
     surface = np.zeros((size, size, CHANNELS), np.float32)
     surface[..., HEIGHT] = EMPTY
-    white = 0.85 * np.array([1, 0.98, 0.94]) ** rng.uniform(0, 4)
+    white = 0.88 * np.array([1, 0.99, 0.94]) ** rng.uniform(0, 3)
     anther = np.array([0.6, 0.45, 0.15]) ** rng.uniform(0.5, 2.2)
-    petal_length = rng.uniform(0.3, 0.6)
-    breadth = log_uniform(rng, 0.11, 0.3)
-    buds, faded = rng.beta(0.5, 3), rng.beta(0.3, 6)
+    petal_length = rng.uniform(0.22, 0.58)
+    breadth = log_uniform(rng, 0.08, 0.28)
+    cupping, looseness = rng.beta(1, 2) * 1.6, rng.uniform(0.1, 0.5)
+    mottle = rng.uniform(0.1, 0.5)
+    buds, faded = rng.beta(0.5, 3), rng.beta(0.3, 8)
 
     def draw(corners: ArrayLike, albedo: NDArray, normal: NDArray) -> None:
         points = (np.asarray(corners) + np.array([1, 1, 0])) * size / 2
@@ -98,11 +100,11 @@ def cluster(rng: Generator, size: int = 96) -> Surface:
         for edge in (half_width, -half_width):
             bulge = [root + 0.35 * axis + edge, root + 0.75 * axis + 0.8 * edge]
             corners = [root, root + 0.4 * edge, *bulge, root + axis]
-            draw(corners, albedo * rng.uniform(0.85, 1.05), normal + rng.normal(0, 0.2, 3))
+            draw(corners, albedo * rng.uniform(1 - mottle, 1.05), normal + rng.normal(0, 0.2, 3))
 
-    for _ in range(int(rng.uniform(1.8, 6) / petal_length**2)):
+    for _ in range(int(rng.uniform(2.2, 8) / petal_length**2)):
         outward = unit(rng.normal([0, 0, 0.5], 1))
-        throat = outward * rng.uniform(0.55, 1) * (1.05 - 0.65 * petal_length)
+        throat = outward * (1 - looseness * rng.random()) * (1 - 0.7 * petal_length)
         colour = white * (np.array([0.75, 0.55, 0.28]) if rng.random() < faded else 1)
         sideways = unit(np.cross(outward, [0.01, 0, 1]))
         if rng.random() < buds:
@@ -111,7 +113,7 @@ def cluster(rng: Generator, size: int = 96) -> Surface:
         blade(0.1 * throat, 0.9 * throat, 0.025 * sideways, colour * [0.85, 0.95, 0.55])
         facing = unit(outward + rng.normal([0, 0, 0.3], 0.3))
         first = unit(np.cross(facing, rng.normal(size=3)))
-        second, cup = np.cross(facing, first), rng.uniform(-0.3, 0.6)
+        second, cup = np.cross(facing, first), cupping + rng.uniform(-0.4, 0.2)
         for angle in np.arange(5) * 2 * np.pi / 5 + rng.normal(0, 0.12, 5):
             ray = np.cos(angle) * first + np.sin(angle) * second
             edge = np.cross(facing, ray)
@@ -120,5 +122,5 @@ def cluster(rng: Generator, size: int = 96) -> Surface:
             stamen = unit(ray + 0.7 * edge + 1.3 * facing) * petal_length
             draw([throat + 0.3 * stamen, throat + 0.6 * stamen], anther, facing)
     depth = np.clip(surface[..., HEIGHT] / size * 2, -1, 0.6) - 0.6
-    surface[..., ALBEDO] *= np.exp(depth[..., None] * rng.uniform(0, 0.8) * np.array([1, 1, 1.4]))
+    surface[..., ALBEDO] *= np.exp(depth[..., None] * rng.uniform(0, 1) * np.array([1, 1, 1.3]))
     return surface

@@ -1,59 +1,82 @@
 """The recipe for the bundled weights: `python -m florada.training.bundled DATA`."""
 
-import copy
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import safetensors.torch
 import torch
+import typer
 from numpy.random import Generator
 
 from florada.synthetic.bush import Parts
 from florada.training import photos, rendered
-from florada.training.crops import crop, paste, pick, rephotograph
+from florada.training.card import describe, unseen_scores, validation_scores
+from florada.training.crops import SIDE, crop, dapple, glaze, paste, pick, rephotograph
 from florada.training.learning import Muon, loss, mark_false_flowers, stack
 from florada.training.photos import FOLIAGE, blossom_files, foliage_files
-from florada.training.pictures import Cutout, Labelled, Picture, labelled, scaled
-from florada.vision.network import FlowerNet
+from florada.training.pictures import Cutout, Labelled, Picture, cut_out, labelled, scaled
+from florada.vision.devices import CpuSegmenter
+from florada.vision.network import FlowerNet, to_weights
+from florada.vision.segmenter import BUNDLED
 
 BATCH = 24
+ROUND = 1500
+RATES = 0.01, 0.005
+"""Peak learning rates: Muon's for the kernels, and Adam's for the rest."""
 
 
 @dataclass
 class Material:
     orchards: list[Picture]
+    orchard_backgrounds: list[Picture]
     foliage: list[list[Picture]]
     bushes: list[Picture]
     blossoms: list[Cutout]
     clusters: list[Cutout]
     leaves: list[Cutout]
     decoys: list[Cutout]
+    scraps: list[Cutout]
+
+    def find_hard_spots(self, network: FlowerNet) -> None:
+        mark_false_flowers(network, self.orchard_backgrounds, most=150)
+        for pictures in self.foliage:
+            mark_false_flowers(network, pictures)
 
     def example(self, rng: Generator) -> Labelled:
         kind = rng.random()
-        if kind < 0.25:
-            pixels, flowering = crop(rng, pick(rng, self.orchards)), 0.15
-        elif kind < 0.45:
+        if kind < 0.1:
+            pixels, flowering = crop(rng, pick(rng, self.orchard_backgrounds)), 0.15
+        elif kind < 0.33:
+            pixels, flowering = crop(rng, pick(rng, self.orchards)), 0.1
+        elif kind < 0.5:
             pixels, flowering = crop(rng, pick(rng, self.bushes)), 0.3
         else:
             shares = np.array(list(FOLIAGE.values()))
             pictures = self.foliage[rng.choice(len(shares), p=shares / shares.sum())]
-            pixels, flowering = crop(rng, pick(rng, pictures)), 0.45
+            pixels, flowering = crop(rng, pick(rng, pictures)), 0.35
+        if rng.random() < 0.25 and not pixels[..., 3].any():
+            pixels = glaze(rng, pixels)
         for cutouts, chance in [
-            (self.decoys, 0.2),
+            (self.scraps, 0.25),
+            (self.decoys, 0.17),
             (self.leaves, 0.2),
-            (self.blossoms, 0.6 * flowering),
+            (self.blossoms, 0.5 * flowering),
             (self.clusters, flowering),
             (self.clusters, 0.3 * flowering),
             (self.leaves, 0.08),
         ]:
             if rng.random() < chance:
                 pixels = paste(rng, pixels, pick(rng, cutouts))
-        return rephotograph(rng, pixels)
+        return rephotograph(rng, dapple(rng, pixels) if rng.random() < 0.2 else pixels)
 
 
-def gather(rng: Generator, data: Path, amount: int = 100) -> Material:
+def _scrap(rng: Generator, picture: Picture) -> Cutout:
+    """A ragged piece of a flower-free photo, so that being out of place is no sign of a flower."""
+    return cut_out(crop(rng, picture), rendered.patches(rng, SIDE), rng.uniform(0.35, 1))
+
+
+def gather(rng: Generator, data: Path, amount: int) -> Material:
     """Read the photos and render the rest; `amount` is the number of plantations."""
     orchards, blossoms = [], []
     for file in blossom_files(data, validation=False):
@@ -69,42 +92,74 @@ def gather(rng: Generator, data: Path, amount: int = 100) -> Material:
         ]
         for folder in FOLIAGE
     ]
+    weeds = foliage[list(FOLIAGE).index("foliage/weeds")]
     parts = Parts.draw(rng, 4 * amount)
     return Material(
         orchards,
+        [Picture(each.pixels) for each in orchards],
         foliage,
         [picture for _ in range(amount) for picture in rendered.bushes(rng, parts)],
         blossoms,
         [cutout for _ in range(8 * amount) for cutout in rendered.sprigs(rng, parts, True)],
         [cutout for _ in range(3 * amount) for cutout in rendered.sprigs(rng, parts, False)],
         [rendered.decoy(rng) for _ in range(15 * amount)],
+        [_scrap(rng, pick(rng, pick(rng, [*foliage, weeds, weeds]))) for _ in range(40 * amount)],
     )
 
 
-def train(rng: Generator, material: Material, steps: int) -> Iterator[tuple[int, float, FlowerNet]]:
-    """Train from scratch; every thousand steps and at the end, yield the step, loss and network."""
+def train(material: Material, steps: int, checkpoints: Path) -> FlowerNet:
+    """Train from scratch, in rounds that each begin by looking for the hardest background."""
+    torch.manual_seed(0)
     network = FlowerNet()
     network.add_normalisation()
     kernels = [each for each in network.parameters() if each.dim() == 4 and len(each) > 2]
     others = [each for each in network.parameters() if each.dim() < 4 or len(each) == 2]
-    optimisers = [Muon(kernels, lr=0.012, decay=0.03), torch.optim.Adam(others, lr=0.006)]
-    schedules = [
-        torch.optim.lr_scheduler.LambdaLR(
-            optimiser, lambda step: min((step + 1) / 50, 1, 1.4 * (1 - step / steps))
-        )
-        for optimiser in optimisers
-    ]
-    losses = []
-    for step in range(1, steps + 1):
-        images, labels = stack([material.example(rng) for _ in range(BATCH)])
-        error = loss(*network(images), images, labels)
-        network.zero_grad()
-        error.backward()
-        for stepper in (*optimisers, *schedules):
-            stepper.step()
-        losses.append(error.item())
-        if step % 1000 == 0 or step == steps:
-            finished = copy.deepcopy(network)
-            finished.fold_normalisation()
-            yield step, float(np.mean(losses[-1000:])), finished
-            mark_false_flowers(finished, (each for group in material.foliage for each in group))
+    optimisers = [Muon(kernels, lr=RATES[0], decay=0.03), torch.optim.Adam(others, lr=RATES[1])]
+    for start in range(0, steps, ROUND):
+        end = min(start + ROUND, steps)
+        checkpoint = checkpoints / f"{end}.safetensors"
+        if checkpoint.exists():
+            network.load_state_dict(safetensors.torch.load_file(checkpoint))
+            continue
+        if start:
+            material.find_hard_spots(network.folded())
+        rng, losses = np.random.default_rng([1, start]), []
+        for step in range(start, end):
+            images, labels = stack([material.example(rng) for _ in range(BATCH)])
+            error = loss(*network.train()(images), images, labels)
+            network.zero_grad()
+            error.backward()
+            for optimiser, rate in zip(optimisers, RATES, strict=True):
+                share = min((step + 1) / 50, 1, 1.4 * (1 - step / steps))
+                optimiser.param_groups[0]["lr"] = rate * share
+                optimiser.step()
+            losses.append(error.item())
+        checkpoint.write_bytes(to_weights(network, {}))
+        print(f"step {end} of {steps}: loss {np.mean(losses):.4f}", flush=True)
+    return network.folded()
+
+
+def with_scores(network: FlowerNet, data: Path, steps: int) -> bytes:
+    segmenter = CpuSegmenter(network)
+    scores = describe(validation_scores(segmenter, data) | unseen_scores(segmenter, data))
+    origin = f"Bundled: {steps} steps on rendered coffee, apple blossom and flower-free foliage"
+    return to_weights(network, {"origin": origin, **scores})
+
+
+def main(
+    data: Path,
+    out: Path = BUNDLED,
+    steps: int = 26_000,
+    plantations: int = 100,
+    checkpoints: Path = Path("build/checkpoints"),
+) -> None:
+    """Train on the photos in DATA. A stopped run goes on from its checkpoints."""
+    # Gradients of confident pixels underflow, and denormal arithmetic is slow.
+    torch.set_flush_denormal(True)
+    checkpoints.mkdir(parents=True, exist_ok=True)
+    material = gather(np.random.default_rng(0), data, plantations)
+    out.write_bytes(with_scores(train(material, steps, checkpoints), data, steps))
+
+
+if __name__ == "__main__":
+    typer.run(main)

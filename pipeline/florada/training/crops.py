@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from florada.synthetic.sprites import log_uniform
+from florada.synthetic.sprites import log_uniform, noise
 from florada.training.pictures import FLOWER, Cutout, Labelled, Picture, scaled
 
 SIDE = 128
@@ -55,6 +55,27 @@ def paste(rng: Generator, pixels: Labelled, cutout: Cutout) -> Labelled:
     return np.asarray(cv2.blendLinear(front, pixels, weight, 1 - weight))
 
 
+def glaze(rng: Generator, pixels: Labelled) -> Labelled:
+    """A flower-free crop with its brightest parts turned to white glare, in their real shapes."""
+    green = cv2.GaussianBlur(pixels[..., 1], (5, 5), rng.uniform(0.4, 1.5))
+    mean, spread = (value.item() for value in cv2.meanStdDev(green))
+    start, gain = mean + rng.uniform(0.5, 1.8) * spread, rng.uniform(1.5, 5)
+    glare = cv2.addWeighted(green, gain, green, 0, -gain * start)
+    tints = [cv2.convertScaleAbs(glare, alpha=share) for share in (rng.uniform(0.85, 1.1), 0.85)]
+    blue = cv2.convertScaleAbs(glare, alpha=rng.uniform(0.9, 1.4))
+    return np.asarray(cv2.add(pixels, cv2.merge([*tints, blue, np.zeros_like(glare)])))
+
+
+def dapple(rng: Generator, pixels: Labelled) -> Labelled:
+    """The crop in the shade of other plants, with flecks of sun."""
+    pattern = noise(rng, pixels.shape, log_uniform(rng, 12, 70)) - rng.uniform(-0.3, 1.3)
+    sunlit = (pattern * rng.uniform(3, 12)).clip(0, 1)
+    shade, sun = rng.uniform(0.4, 0.8), rng.uniform(1, 1.9)
+    gain = shade + (sun - shade) * sunlit
+    gains = cv2.merge([gain, gain, gain, np.ones_like(gain)])
+    return np.asarray(cv2.multiply(pixels, gains, dtype=cv2.CV_8U))
+
+
 def rephotograph(rng: Generator, pixels: Labelled) -> Labelled:
     """Another camera's exposure, white balance, focus, sharpening and compression.
 
@@ -63,10 +84,10 @@ def rephotograph(rng: Generator, pixels: Labelled) -> Labelled:
     image = cv2.cvtColor(pixels, cv2.COLOR_RGBA2RGB)
     saturation = log_uniform(rng, 0.65, 1.3)
     image = cv2.transform(image, saturation * np.eye(3) + (1 - saturation) / 3)
-    warmth, tint = rng.normal(0, 0.07), rng.normal(0, 0.02)
-    gain = np.exp(rng.normal(0, 0.15) + np.array([warmth, tint, -warmth]))
-    haze = rng.normal(0, 0.04)
-    levels = np.linspace(0, 1, 256)[:, None, None] ** log_uniform(rng, 0.75, 1.4)
+    warmth, tint = rng.normal(0, 0.075), rng.normal(0, 0.015)
+    gain = np.exp(rng.normal(0, 0.12) + np.array([warmth, tint, -warmth]))
+    haze = rng.normal(0, 0.03)
+    levels = np.linspace(0, 1, 256)[:, None, None] ** log_uniform(rng, 0.8, 1.35)
     curve = 255 * gain * (haze + (1 - haze) * levels)
     image = cv2.LUT(image, curve.clip(0, 255).astype(np.uint8))
     focus = rng.random()

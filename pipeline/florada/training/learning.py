@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from florada.training.pictures import FLOWER, Labelled, Picture
+from florada.training.pictures import BACKGROUND, FLOWER, Labelled, Picture
 from florada.vision.network import CELL, FlowerNet
 
 SHARPNESS = 16
@@ -37,15 +37,16 @@ def loss(odds: Tensor, threshold: Tensor, images: Tensor, labels: Tensor) -> Ten
     outlining = functional.binary_cross_entropy_with_logits(
         SHARPNESS * margin, labels.flatten()[where], reduction="sum"
     )
-    return finding + 0.5 * outlining / labels.numel()
+    return finding + 0.8 * outlining / labels.numel()
 
 
 def mark_false_flowers(network: FlowerNet, pictures: Iterable[Picture], most: int = 24) -> None:
-    """Move each flower-free picture's spots to where the network is nearest to seeing flowers."""
+    """Move each picture's spots to the background that looks most like flowers to the network."""
     for picture in pictures:
         height, width = (side // CELL * CELL for side in picture.pixels.shape[:2])
         odds, _ = network.maps(cv2.cvtColor(picture.pixels[:height, :width], cv2.COLOR_RGBA2RGB))
         peaks = (odds > -2) & (odds == cv2.dilate(odds, np.ones((7, 7), np.uint8)))
+        peaks &= picture.pixels[2:height:CELL, 2:width:CELL, 3] == BACKGROUND
         worst = np.argsort(-odds[peaks])[:most]
         picture.spots = np.argwhere(peaks)[worst, ::-1] * CELL
 

@@ -70,7 +70,7 @@ def blossoms(rng: Generator, image: Image, flowers: Mask) -> Iterator[Cutout]:
             cream = np.array([1, 0.99, 0.94]) ** rng.uniform(0, 3)
             colour = (grey + (image[box] - grey) * rng.beta(0.6, 1.2)) * cream
             pixels = labelled(colour.astype(np.uint8), inside)
-            yield cut_out(pixels, inside, log_uniform(rng, 10 / area**0.5, 0.8))
+            yield cut_out(pixels, inside, log_uniform(rng, 13 / area**0.5, 0.8))
 
 
 def _blossom_like(image: Image) -> Mask:
@@ -83,4 +83,6 @@ def _blossom_like(image: Image) -> Mask:
     _, groups, boxes, _ = cv2.connectedComponentsWithStats(blobs)
     longest, area = boxes[:, 2:4].max(axis=1), boxes[:, 4]
     compact = (area >= 30) & (longest < 70) & (longest**2 < 5 * area)
+    # Gravel and bark make such blobs too, but darker ones.
+    compact &= np.bincount(groups.ravel(), white.ravel()) > 135 * area
     return cv2.dilate(compact[groups].astype(np.uint8), np.ones((7, 7), np.uint8)) > 0

@@ -13,8 +13,9 @@ from florada.synthetic.canvas import blank
 from florada.synthetic.light import develop, flower_mask, skylight, sunlight
 from florada.synthetic.sprites import Surface, log_uniform, noise
 from florada.training.pictures import DOUBTFUL, Cutout, Labelled, Picture, cut_out, labelled, scaled
+from florada.vision.arrays import Mask
 
-SMALLEST, LARGEST = 8, 72
+SMALLEST, LARGEST = 8, 80
 """Cluster widths in pixels."""
 
 
@@ -28,15 +29,17 @@ def photograph(rng: Generator, surface: Surface, up: NDArray, size: float) -> La
         sun_colour = np.array([1.05, 1, 0.85]) ** rng.uniform(0, 1.5)
         light = light * rng.uniform(0.2, 0.7) + direct * sun_colour * log_uniform(rng, 0.6, 2.2)
     else:
-        light = light * log_uniform(rng, 0.45, 1.7)
+        light = light * log_uniform(rng, 0.25, 1.7)
     pixels = labelled(develop(light), flower_mask(surface[..., sprites.FLOWER] > 0, size))
-    lost_in_shade = cv2.blur(pixels[..., 1], (5, 5)) < 60
+    lost_in_shade = cv2.blur(pixels[..., 1], (9, 9)) < 45
     pixels[lost_in_shade & (pixels[..., 3] > 0), 3] = DOUBTFUL
     return pixels
 
 
 def _grower(rng: Generator, parts: Parts, width: int, height: int) -> Grower:
-    green = LEAF_GREEN * np.exp(rng.normal(0, [0.25, 0.1, 0.45]) + rng.normal(0, 0.35))
+    green = LEAF_GREEN * np.exp(rng.normal(0, [0.25, 0.1, 0.4]) + rng.normal(0, 0.35))
+    # Old, dusty or starved leaves are olive to grey.
+    green = green + rng.beta(0.5, 2) * np.array([0.16, 0.12, 0.07])
     return Grower(rng, parts, blank(width, height), upward(rng.uniform(20, 85)), green)
 
 
@@ -45,9 +48,10 @@ def bushes(rng: Generator, parts: Parts) -> Iterator[Picture]:
     size = 40
     grower = _grower(rng, parts, 800, 640)
     grower.plantation(size)
+    yield Picture(scaled(photograph(rng, grower.canvas, grower.up, size), rng.uniform(0.16, 0.3)))
     for share in (0, 0, rng.uniform(0.1, 0.4), rng.uniform(0.2, 0.6), rng.uniform(0.4, 1)):
         pixels = photograph(rng, grower.flowered(share), grower.up, size)
-        yield Picture(scaled(pixels, log_uniform(rng, 0.25, 0.8)))
+        yield Picture(scaled(pixels, log_uniform(rng, 0.25, 0.9)))
 
 
 def sprigs(rng: Generator, parts: Parts, flowering: bool) -> Iterator[Cutout]:
@@ -65,7 +69,15 @@ def sprigs(rng: Generator, parts: Parts, flowering: bool) -> Iterator[Cutout]:
             inside |= pixels[..., 3] > 0
             pixels[inside & (surface[..., sprites.HEIGHT] == sprites.EMPTY), :3] = (60, 65, 35)
         for _ in range(2):
-            yield cut_out(pixels, inside, log_uniform(rng, SMALLEST, LARGEST) / size)
+            yield cut_out(pixels, inside, (SMALLEST + (LARGEST - SMALLEST) * rng.beta(1, 2)) / size)
+
+
+def patches(rng: Generator, side: int) -> Mask:
+    """A few ragged shapes in a square, like lying snow or gaps between leaves."""
+    grain, roughness = log_uniform(rng, 0.08, 0.35) * side, rng.uniform(0.35, 0.6)
+    ragged = sum(roughness**n * noise(rng, (side, side), grain / 2**n) for n in range(4))
+    from_centre = (np.mgrid[-1 : 1 : side * 1j, -1 : 1 : side * 1j] ** 2).sum(axis=0)
+    return ragged - 3 * from_centre**2 > rng.uniform(-0.8, 0.7)
 
 
 def decoy(rng: Generator) -> Cutout:
@@ -78,12 +90,7 @@ def decoy(rng: Generator) -> Cutout:
     shading = 1 + rng.uniform(0, 0.08) * noise(rng, shape, rng.uniform(20, 90))
     kind = rng.choice(["patches", "board", "straw", "lettering"], p=[0.4, 0.2, 0.25, 0.15])
     if kind == "patches":
-        grain = log_uniform(rng, 20, 90)
-        ragged = sum(
-            rng.uniform(0.35, 0.6) ** n * noise(rng, shape, grain / 2**n) for n in range(4)
-        )
-        from_centre = (np.mgrid[-1 : 1 : side * 1j, -1 : 1 : side * 1j] ** 2).sum(axis=0)
-        stencil[ragged - 3 * from_centre**2 > rng.uniform(-0.8, 0.7)] = 1
+        stencil[patches(rng, side)] = 1
     elif kind == "board":
         cv2.rectangle(stencil, (0, 0), (int(rng.uniform(30, side)), int(rng.uniform(8, 60))), 1, -1)
     elif kind == "straw":

@@ -6,6 +6,9 @@ from numpy.typing import NDArray
 
 from florada.vision.arrays import Image, Mask
 
+SURE = 2.0
+"""A patch of likely cells counts only if one of them reaches these log-odds (88%)."""
+
 
 def whiteness(image: Image) -> NDArray[np.uint8]:
     """The darkest channel: high on white petals, low on even the brightest green or yellow."""
@@ -13,11 +16,20 @@ def whiteness(image: Image) -> NDArray[np.uint8]:
     return np.asarray(cv2.min(cv2.min(red, green), blue))
 
 
+def _without_sure_cell(odds: NDArray[np.float32]) -> Mask:
+    count, patches = cv2.connectedComponents((odds > 0).view(np.uint8))
+    unsure = np.ones(count, bool)
+    unsure[0] = unsure[patches[odds > SURE]] = False
+    return unsure[patches]
+
+
 def binarise(image: Image, odds: NDArray[np.float32], threshold: NDArray[np.float32]) -> Mask:
     """Pixels where the network found a flower and that are whiter than its local threshold.
 
     `odds` (log-odds) and `threshold` (0 to 1) are coarse maps that span the whole image.
     """
+
+    odds = np.where(_without_sure_cell(odds), -1, odds)
 
     def enlarged(levels: NDArray) -> NDArray:
         # As bytes, a full-size map costs a quarter of the time and memory.

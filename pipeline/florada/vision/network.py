@@ -1,5 +1,6 @@
 """The flower network, and its weights as safetensors bytes."""
 
+import copy
 from collections.abc import Mapping
 
 import numpy as np
@@ -41,7 +42,7 @@ class FlowerNet(nn.Module):
                 Layer(3, 32, kernel=6, stride=CELL),
                 nn.Sequential(Layer(32, 40, stride=2), Layer(40, 40)),
                 nn.Sequential(Layer(40, 64, stride=2), Layer(64, 64)),
-                nn.Sequential(Layer(64, 96, stride=2), Layer(96, 96)),
+                nn.Sequential(Layer(64, 96, stride=2), Layer(96, 96), Layer(96, 96)),
             ]
         )
         self.detail = Layer(32, 16, kernel=1)
@@ -83,13 +84,14 @@ class FlowerNet(nn.Module):
         for layer in self._layers():
             layer.normalisation = nn.BatchNorm2d(layer.convolution.out_channels)
 
-    def fold_normalisation(self) -> None:
-        """Merge each normalisation into its convolution: the same result, for less work."""
-        self.eval()
-        for layer in self._layers():
+    def folded(self) -> "FlowerNet":
+        """A copy with each normalisation merged into its convolution: the same, for less work."""
+        network = copy.deepcopy(self).eval()
+        for layer in network._layers():
             if isinstance(layer.normalisation, nn.BatchNorm2d):
                 layer.convolution = fuse_conv_bn_eval(layer.convolution, layer.normalisation)
                 layer.normalisation = nn.Identity()
+        return network
 
     def _layers(self) -> list[Layer]:
         return [module for module in self.modules() if isinstance(module, Layer)]

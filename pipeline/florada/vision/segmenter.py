@@ -16,7 +16,7 @@ BUNDLED = Path(__file__).with_name("bundled.safetensors")
 FLOWER_SIZE = 30
 """The cluster width in pixels that the network knows best; it is trained on 8 to 80."""
 
-SMALLEST_AREA, USUAL_AREA, LARGEST_AREA = 640 * 360, 1920 * 1080, 4000 * 3000
+SMALLEST_AREA, USUAL_AREA, LARGEST_AREA = 480 * 270, 1920 * 1080, 4000 * 3000
 """Pixels that the network is shown: at least, at most by default, and at most (for memory)."""
 
 Device = Literal["auto", "cpu", "cuda"]
