@@ -17,6 +17,7 @@ from florada.synthetic.sprites import (
 )
 from florada.vision.arrays import Image, Mask
 
+_SKY_IN_GLOSS = np.array([0.85, 0.97, 1.05], np.float32)
 WHITE_LEVELS = 1024
 _LINEAR = np.arange(65536) / WHITE_LEVELS
 _TONE_CURVE = (255 * np.minimum(1.08 * np.tanh(1.3 * _LINEAR), 1) ** (1 / 2.2)).astype(np.uint8)
@@ -34,7 +35,7 @@ def skylight(surface: Surface, up: NDArray, size: float, sheen: float = 0.12) ->
     mirrored_up = 2 * normal[..., 2] * facing_up - np.float32(up[2])
     mirror = sheen * surface[..., GLOSS] * np.clip(2.5 * mirrored_up - 1.2, 0, 1) ** 2
     diffuse = surface[..., ALBEDO] * (0.75 + 0.25 * facing_up)[..., None]
-    return (diffuse + mirror[..., None] * np.float32([0.85, 0.97, 1.05])) * openness[..., None]
+    return (diffuse + mirror[..., None] * _SKY_IN_GLOSS) * openness[..., None]
 
 
 def sunlight(
@@ -71,7 +72,7 @@ def _heights(surface: Surface) -> Floats:
 
 def _sunlit(height: Floats, sun: Floats, size: float) -> Floats:
     """A shadow map: a pixel is lit when nothing in view lies between it and the sun."""
-    y, x = np.indices(height.shape, np.float32, sparse=True)
+    y, x = np.ix_(*(np.arange(side, dtype=np.float32) for side in height.shape))
     first = unit(np.cross(sun, [0.3, 0.1, 1]))
     column, row, nearness = (
         axis[0] * x + axis[1] * y + axis[2] * height for axis in (first, np.cross(sun, first), sun)

@@ -26,11 +26,11 @@ CLUSTERS_ACROSS = 44
 """The frame's width, in cluster widths: about 2.2 m."""
 
 FLOWERINGS = {
-    date(2017, 3, 7): {-1: 0.13, 0: 0.22, 1: 0.14},
-    date(2017, 3, 25): {-1: 0.17, 0: 0.3, 1: 0.21, 2: 0.12},
-    date(2017, 4, 11): {-1: 0.19, 0: 0.36, 1: 0.25, 2: 0.13},
-    date(2017, 4, 27): {-1: 0.15, 0: 0.26, 1: 0.17},
-    date(2017, 5, 25): {0: 0.19, 1: 0.12},
+    date(2017, 3, 7): {-1: 0.14, 0: 0.21, 1: 0.15},
+    date(2017, 3, 25): {-1: 0.16, 0: 0.26, 1: 0.19, 2: 0.13},
+    date(2017, 4, 11): {-1: 0.17, 0: 0.29, 1: 0.21, 2: 0.14},
+    date(2017, 4, 27): {-1: 0.15, 0: 0.23, 1: 0.16},
+    date(2017, 5, 25): {0: 0.19, 1: 0.13},
 }
 """The share of nodes in flower, by days from each peak. Wei et al. (2020) picture these dates."""
 
@@ -112,7 +112,7 @@ class Scene:
         rng = np.random.default_rng([*self._key, moment.toordinal(), *moment.timetuple()[3:6]])
         strength = sunshine(moment.date(), self.seed) * rng.uniform(0.8, 1)
         layers = (
-            cv2.addWeighted(sky, 1.25 - 0.7 * strength, sun, 1.25 * strength, 0)
+            np.asarray(cv2.addWeighted(sky, 1.25 - 0.7 * strength, sun, 1.25 * strength, 0), "f4")
             for sky, sun in zip(self._sky, self._sunlight(moment.time()), strict=True)
         )
         light, mask = next(layers), np.zeros(self.size[::-1], bool)

@@ -15,7 +15,7 @@ from florada.synthetic.bush import Parts
 from florada.training import rendered
 from florada.training.crops import crop, paste, pick, rephotograph
 from florada.training.learning import mark_false_flowers, stack
-from florada.training.pictures import DOUBTFUL, Cutout, Labelled, Picture, labelled
+from florada.training.pictures import DOUBTFUL, Cutout, Labelled, Picture, colours, labelled
 from florada.training.scores import Scores, score
 from florada.vision.arrays import Image
 from florada.vision.binarise import binarise
@@ -142,7 +142,7 @@ def _loss(
 
 
 def _scores(network: FlowerNet, pixels: Labelled) -> Scores:
-    image = pixels[..., :3].copy()
+    image = colours(pixels)
     return score(binarise(image, *network.maps(image)), pixels[..., 3] > DOUBTFUL)
 
 

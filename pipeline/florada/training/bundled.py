@@ -78,7 +78,8 @@ def _scrap(rng: Generator, picture: Picture) -> Cutout:
 
 def gather(rng: Generator, data: Path, amount: int) -> Material:
     """Read the photos and render the rest; `amount` is the number of plantations."""
-    orchards, blossoms = [], []
+    orchards: list[Picture] = []
+    blossoms: list[Cutout] = []
     for file in blossom_files(data, validation=False):
         image, flowers = photos.read_labelled(file)
         orchards.append(photos.orchard(image, flowers))
@@ -126,7 +127,8 @@ def train(material: Material, steps: int, checkpoints: Path) -> FlowerNet:
         rng, losses = np.random.default_rng([1, start]), []
         for step in range(start, end):
             images, labels = stack([material.example(rng) for _ in range(BATCH)])
-            error = loss(*network.train()(images), images, labels)
+            odds, threshold = network(images)
+            error = loss(odds, threshold, images, labels)
             network.zero_grad()
             error.backward()
             for optimiser, rate in zip(optimisers, RATES, strict=True):

@@ -59,8 +59,8 @@ def coffee(segmenter: Segmenter, data: Path, variant: str) -> Figures:
     folder = data / "coffee/flowering"
     photo = read(folder / "flor.jpg")
     circles = np.loadtxt(folder / "flor_clusters.csv", delimiter=",", skiprows=1, usecols=(0, 1, 2))
-    mask = segmenter.segment(VARIANTS[variant](photo)).astype(np.uint8)
-    mask = cv2.resize(mask, photo.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)
+    found = segmenter.segment(VARIANTS[variant](photo)).astype(np.uint8)
+    mask = cv2.resize(found, photo.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)
     rows, columns = np.indices(mask.shape)
     radii = np.array([np.hypot(columns - x, rows - y) / radius for x, y, radius in circles])
     return {

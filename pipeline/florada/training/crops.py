@@ -8,14 +8,14 @@ import numpy as np
 from numpy.random import Generator
 
 from florada.synthetic.sprites import log_uniform, noise
-from florada.training.pictures import FLOWER, Cutout, Labelled, Picture, scaled
+from florada.training.pictures import FLOWER, Cutout, Labelled, Picture, colours, scaled
 
 SIDE = 128
 T = TypeVar("T")
 
 
 def pick(rng: Generator, choices: Sequence[T]) -> T:
-    return choices[rng.integers(len(choices))]
+    return choices[int(rng.integers(len(choices)))]
 
 
 def crop(rng: Generator, picture: Picture, side: int = SIDE) -> Labelled:
@@ -29,7 +29,7 @@ def crop(rng: Generator, picture: Picture, side: int = SIDE) -> Labelled:
     centre = np.minimum(np.maximum(centre, 0.4 * side), size - 0.4 * side)
     if rng.random() < 0.35:
         # Left unresampled, as a frame's own sharpest detail is when it reaches the network.
-        placement = _placement(centre.round(), side / 2, 90 * rng.integers(4), 1)
+        placement = _placement(centre.round(), side / 2, 90 * int(rng.integers(4)), 1)
     else:
         placement = _placement(centre, side / 2, rng.normal(0, 25), log_uniform(rng, 0.72, 1.4))
     pixels = cv2.warpAffine(picture.pixels, placement, (side, side), borderMode=cv2.BORDER_REFLECT)
@@ -38,9 +38,9 @@ def crop(rng: Generator, picture: Picture, side: int = SIDE) -> Labelled:
 
 def paste(rng: Generator, pixels: Labelled, cutout: Cutout) -> Labelled:
     """The crop with the cut-out on it, unless its flowers could not be told from what is behind."""
-    size = np.array(pixels.shape[1::-1])
+    size = pixels.shape[1::-1]
     centre = np.array(cutout.opacity.shape[::-1]) * rng.uniform(0.3, 0.7, 2)
-    target = size * rng.uniform(0.1, 0.9, 2)
+    target = rng.uniform(0.1, 0.9, 2) * size
     placement = _placement(centre, target, rng.uniform(0, 360), rng.uniform(0.85, 1.2))
     front = cv2.warpAffine(cutout.pixels, placement, size, borderMode=cv2.BORDER_REPLICATE)
     opacity = cv2.warpAffine(cutout.opacity, placement, size)
@@ -50,7 +50,7 @@ def paste(rng: Generator, pixels: Labelled, cutout: Cutout) -> Labelled:
         gain = 1.2 * behind / max(petals, 1)
         if behind > 165 or gain > 1.6:
             return pixels
-        front = cv2.multiply(front, (gain, gain, gain, 1))  # type: ignore[call-overload]
+        front = cv2.multiply(front, (gain, gain, gain, 1))
     weight = opacity * np.float32(1 / 255)
     return np.asarray(cv2.blendLinear(front, pixels, weight, 1 - weight))
 
@@ -81,7 +81,7 @@ def rephotograph(rng: Generator, pixels: Labelled) -> Labelled:
 
     Background and cut-outs pass through it together, which hides the joins.
     """
-    image = cv2.cvtColor(pixels, cv2.COLOR_RGBA2RGB)
+    image: np.ndarray = colours(pixels)
     saturation = log_uniform(rng, 0.65, 1.3)
     image = cv2.transform(image, saturation * np.eye(3) + (1 - saturation) / 3)
     warmth, tint = rng.normal(0, 0.075), rng.normal(0, 0.015)
@@ -112,6 +112,6 @@ def _placement(
     source: np.ndarray, target: np.ndarray | float, degrees: float, scale: float
 ) -> np.ndarray:
     """The affine map that turns and scales about `source`, and moves it to `target`."""
-    placement = cv2.getRotationMatrix2D(source.tolist(), float(degrees), scale)
+    placement = cv2.getRotationMatrix2D(source.tolist(), degrees, scale)
     placement[:, 2] += target - source
     return placement

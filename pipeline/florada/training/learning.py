@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from florada.training.pictures import BACKGROUND, FLOWER, Labelled, Picture
+from florada.training.pictures import BACKGROUND, FLOWER, Labelled, Picture, colours
 from florada.vision.network import CELL, FlowerNet
 
 SHARPNESS = 16
@@ -17,7 +17,7 @@ SHARPNESS = 16
 
 def stack(crops: Sequence[Labelled]) -> tuple[Tensor, Tensor]:
     """Images, as the network takes them, and labels from 0 to 1."""
-    images = np.stack([cv2.cvtColor(crop, cv2.COLOR_RGBA2RGB) for crop in crops])
+    images = np.stack([colours(crop) for crop in crops])
     labels = np.stack([crop[..., 3] for crop in crops])
     return torch.from_numpy(images), torch.from_numpy(labels) / FLOWER
 
@@ -44,7 +44,7 @@ def mark_false_flowers(network: FlowerNet, pictures: Iterable[Picture], most: in
     """Move each picture's spots to the background that looks most like flowers to the network."""
     for picture in pictures:
         height, width = (side // CELL * CELL for side in picture.pixels.shape[:2])
-        odds, _ = network.maps(cv2.cvtColor(picture.pixels[:height, :width], cv2.COLOR_RGBA2RGB))
+        odds, _ = network.maps(colours(picture.pixels[:height, :width]))
         peaks = (odds > -2) & (odds == cv2.dilate(odds, np.ones((7, 7), np.uint8)))
         peaks &= picture.pixels[2:height:CELL, 2:width:CELL, 3] == BACKGROUND
         worst = np.argsort(-odds[peaks])[:most]

@@ -8,7 +8,16 @@ import numpy as np
 from numpy.random import Generator
 
 from florada.synthetic.sprites import log_uniform
-from florada.training.pictures import DOUBTFUL, FLOWER, Cutout, Picture, cut_out, labelled, scaled
+from florada.training.pictures import (
+    DOUBTFUL,
+    FLOWER,
+    Cutout,
+    Picture,
+    colours,
+    cut_out,
+    labelled,
+    scaled,
+)
 from florada.vision.arrays import Image, Mask
 from florada.vision.binarise import whiteness
 from florada.vision.decode import decode
@@ -53,7 +62,7 @@ def orchard(image: Image, flowers: Mask) -> Picture:
     pixels = scaled(pixels, working_image(image).shape[1] / image.shape[1])
     label = pixels[..., 3]
     near_flower = cv2.dilate(label, np.ones((5, 5), np.uint8)) > 0
-    label[_blossom_like(pixels[..., :3].copy()) & ~near_flower] = DOUBTFUL
+    label[_blossom_like(colours(pixels)) & ~near_flower] = DOUBTFUL
     return Picture(pixels, np.argwhere(label[::8, ::8] == FLOWER)[:, ::-1] * 8)
 
 

@@ -35,6 +35,10 @@ def labelled(image: Image, flowers: Mask | None = None) -> Labelled:
     return np.dstack([image, label])
 
 
+def colours(pixels: Labelled) -> Image:
+    return np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGBA2RGB), np.uint8)
+
+
 def scaled(pixels: NDArray, scale: float) -> NDArray:
     size = [max(round(side * scale), 1) for side in pixels.shape[1::-1]]
     return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)

@@ -17,7 +17,8 @@ def whiteness(image: Image) -> NDArray[np.uint8]:
 
 
 def _without_sure_cell(odds: NDArray[np.float32]) -> Mask:
-    count, patches = cv2.connectedComponents((odds > 0).view(np.uint8))
+    count, numbers = cv2.connectedComponents((odds > 0).view(np.uint8))
+    patches = np.asarray(numbers, np.int32)
     unsure = np.ones(count, bool)
     unsure[0] = unsure[patches[odds > SURE]] = False
     return unsure[patches]

@@ -54,7 +54,7 @@ class FlowerNet(nn.Module):
             ]
         )
         self.head = nn.Sequential(Layer(16, 16), nn.Conv2d(16, 2, 1))
-        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.to(memory_format=torch.channels_last)
 
     def forward(self, images: Tensor) -> tuple[Tensor, Tensor]:
         """For each cell: the log-odds of a flower, and the whiteness (0 to 1) at its outline.
@@ -77,7 +77,7 @@ class FlowerNet(nn.Module):
     @torch.inference_mode()
     def maps(self, image: Image) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
         """The same for one image, from and to NumPy."""
-        odds, threshold = self(torch.from_numpy(np.require(image, requirements="CW"))[None])
+        odds, threshold = self(torch.from_numpy(np.require(image, requirements=["C", "W"]))[None])
         return odds[0].numpy(), threshold[0].numpy()
 
     def add_normalisation(self) -> None:

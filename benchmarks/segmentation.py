@@ -1,0 +1,83 @@
+"""From JPEG bytes to mask at 1080p on one core, against the paper's sliding VGG-16.
+
+Run as `python benchmarks/segmentation.py [--device cuda]`.
+"""
+
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
+
+import cv2
+import torch
+import torchvision
+import typer
+
+from florada.synthetic.season import Scene, views
+from florada.vision.decode import decode
+from florada.vision.segmenter import BUNDLED, Device, load
+
+WINDOW = 31
+MOMENTS = {"no flowers": datetime(2017, 3, 12, 11), "full bloom": datetime(2017, 4, 11, 11)}
+
+
+def core_seconds(work: Callable[[], object], repeats: int) -> float:
+    start = time.process_time()
+    for _ in range(repeats):
+        work()
+    return (time.process_time() - start) / repeats
+
+
+def sliding_vgg() -> Callable[[bytes], torch.Tensor]:
+    """The paper's network in float32. Its weights are random, which takes no more or less time."""
+    network = torchvision.models.vgg16(num_classes=2, init_weights=False).eval()
+    for layer in network.features:
+        if isinstance(layer, torch.nn.MaxPool2d):
+            layer.ceil_mode = True
+    # Five poolings leave one pixel of a window; enlarging it to 7x7 would slow the baseline.
+    network.avgpool = torch.nn.Identity()
+    network.classifier[0] = torch.nn.Linear(512, 4096)
+    network.to(memory_format=torch.channels_last)
+
+    @torch.inference_mode()
+    def classify(jpeg: bytes) -> torch.Tensor:
+        pixels = torch.tensor(decode(jpeg)) / 255
+        windows = pixels.unfold(0, WINDOW, WINDOW).unfold(1, WINDOW, WINDOW).flatten(0, 1)
+        return torch.cat([network(batch) for batch in windows.split(100)])
+
+    return classify
+
+
+def main(device: Device = "cpu", repeats: int = 20) -> None:
+    cv2.setNumThreads(1)
+    torch.set_num_threads(1)
+    scene = Scene(views(1)[1], (1920, 1080))
+    jpegs = {
+        name: cv2.imencode(".jpg", scene.frame(moment)[0][..., ::-1])[1].tobytes()
+        for name, moment in MOMENTS.items()
+    }
+    bloom = jpegs["full bloom"]
+    on_cpu, vgg = load(BUNDLED.read_bytes(), "cpu"), sliding_vgg()
+    on_cpu.segment(decode(bloom))
+    paper = core_seconds(lambda: vgg(bloom), 1)
+    print(f"{'VGG-16, stride 31':22}{paper:8.3f} s")
+    print(f"{'Decoding alone':22}{core_seconds(lambda: decode(bloom), repeats):8.3f} s")
+    for name, jpeg in jpegs.items():
+        seconds = core_seconds(lambda jpeg=jpeg: on_cpu.segment(decode(jpeg)), repeats)
+        print(f"{'Bin-CNN, ' + name:22}{seconds:8.3f} s  {paper / seconds:.0f} times as fast")
+
+    segmenter = load(BUNDLED.read_bytes(), device)
+    with ThreadPoolExecutor(segmenter.threads) as pool:
+
+        def frames_a_second(count: int) -> float:
+            start = time.perf_counter()
+            list(pool.map(lambda jpeg: segmenter.segment(decode(jpeg)).mean(), [bloom] * count))
+            return count / (time.perf_counter() - start)
+
+        frames_a_second(2 * segmenter.threads)
+        rate = frames_a_second(repeats * segmenter.threads)
+    print(f"{segmenter.threads} threads on {device}: {rate:.1f} frames a second")
+
+
+if __name__ == "__main__":
+    typer.run(main)
