@@ -1,0 +1,110 @@
+"""The local Airflow: its API server with the UI, its scheduler and its DAG processor."""
+
+import base64
+import json
+import os
+import sys
+from importlib.metadata import version
+from importlib.resources import files
+from pathlib import Path
+
+import httpx
+
+from florada.stack.service import Service
+from florada.stack.state import HOST, State, write_private
+
+USER = "admin"
+COMMAND = (sys.executable, "-m", "airflow")
+PARTS = {"api-server": [], "scheduler": ["--skip-serve-logs"], "dag-processor": []}
+
+
+def hostname() -> str:
+    return HOST
+
+
+class Airflow:
+    name = "Airflow"
+    ports = ("airflow",)
+
+    def __init__(self, home: Path, state: State) -> None:
+        self.state = state
+        self.folder = home / "airflow"
+        self.services = [Service(part, self.folder) for part in PARTS]
+
+    @property
+    def address(self) -> str:
+        return f"http://{HOST}:{self.state.ports['airflow']}"
+
+    def variables(self) -> dict[str, str]:
+        return {
+            "FLORADA_AIRFLOW_URL": self.address,
+            "FLORADA_AIRFLOW_USER": USER,
+            "FLORADA_AIRFLOW_PASSWORD": self.state.airflow_password,
+        }
+
+    def environment(self) -> dict[str, str]:
+        """What Airflow's programs run in. The caller's settings for another Airflow stay out."""
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith("AIRFLOW_")}
+        options = {
+            f"AIRFLOW__{section}__{key}".upper(): str(value)
+            for section, values in self._configuration().items()
+            for key, value in values.items()
+        }
+        return inherited | options | {
+            "AIRFLOW_HOME": str(self.folder),
+            "FLORADA_WORKSPACE": str(self.folder.parents[1]),
+            "no_proxy": f"{HOST},{os.environ.get('no_proxy', os.environ.get('NO_PROXY', ''))}",
+        }  # fmt: skip
+
+    def start(self) -> None:
+        self.folder.mkdir(exist_ok=True)
+        environment = self.environment()
+        passwords = self.folder / "simple_auth_manager_passwords.json.generated"
+        write_private(passwords, json.dumps({USER: self.state.airflow_password}))
+        migrated = self.folder / f"migrated-to-{version('apache-airflow')}"
+        if not migrated.exists():
+            self.services[0].run([*COMMAND, "db", "migrate"], environment)
+            migrated.touch()
+        for service in self.services:
+            service.start([*COMMAND, service.name, *PARTS[service.name]], environment)
+        for service in self.services:
+            service.wait_until(lambda part=service.name: self._healthy(part))  # type: ignore[misc]
+
+    def _healthy(self, part: str) -> bool:
+        key = "metadatabase" if part == "api-server" else part.replace("-", "_")
+        try:
+            health = httpx.get(f"{self.address}/api/v2/monitor/health", trust_env=False).json()
+        except httpx.TransportError:
+            return False
+        return bool(health[key]["status"] == "healthy")
+
+    def _configuration(self) -> dict[str, dict[str, object]]:
+        state = self.state
+        database = f"airflow:{state.airflow_database_password}@{HOST}:{state.ports['postgres']}"
+        return {
+            "core": {
+                "dags_folder": files("florada.dags"),
+                "load_examples": False,
+                "parallelism": 4,
+                "hostname_callable": f"{__name__}.hostname",
+                "execution_api_server_url": f"{self.address}/execution/",
+                "simple_auth_manager_users": f"{USER}:admin",
+                "fernet_key": base64.urlsafe_b64encode(bytes.fromhex(state.airflow_secret)).decode(),
+            },
+            "database": {"sql_alchemy_conn": f"postgresql+psycopg2://{database}/airflow"},
+            "api": {
+                "host": HOST,
+                "port": state.ports["airflow"],
+                "base_url": self.address,
+                "instance_name": "Florada",
+                "secret_key": state.airflow_secret,
+            },
+            "api_auth": {"jwt_secret": state.airflow_secret},
+            # Work that a crash cut short resumes in under a minute, rather than in five.
+            "scheduler": {
+                "task_instance_heartbeat_timeout": 40,
+                "orphaned_tasks_check_interval": 20,
+            },
+            "dag_processor": {"parsing_processes": 1, "print_stats_interval": 0},
+            "logging": {"namespace_levels": "http.access=WARNING"},
+        }
