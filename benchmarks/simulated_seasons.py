@@ -39,8 +39,12 @@ class Season:
     """When a tag appeared, or the white balance or the model changed."""
 
 
-def simulate(seed: int) -> Season:
-    """One camera's 92 days. Three cameras in ten shoot once a day; one in five has a poor model."""
+def simulate(seed: int, disturbed: bool = True) -> Season:
+    """One camera's 92 days. Three cameras in ten shoot once a day; one in five has a poor model.
+
+    Every season has glare, fog, outages and weak events. A disturbed one may also have a tag, a
+    step and odd frames; it is otherwise the same as the undisturbed one of its seed.
+    """
     rng = np.random.default_rng(seed)
     start = date(2017, 1, 1) + timedelta(int(rng.integers(365)))
     hours = NOON if rng.random() < 0.3 else ELEVEN_SLOTS
@@ -59,6 +63,8 @@ def simulate(seed: int) -> Season:
 
     odd = rng.random(shape) < 0.002
     coverage += odd * _log_uniform(rng, 0.0003, 0.03, shape)
+    if not disturbed:
+        coverage, change = flowers + background + glare, None
     fog = _fog(rng, hours)
     noticed = rng.random(shape) < 0.8
     coverage *= np.where(fog, rng.uniform(0.3, 0.9, shape), 1)

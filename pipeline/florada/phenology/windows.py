@@ -23,13 +23,17 @@ def count(values: Floats) -> Integers:
     return np.count_nonzero(~np.isnan(values), axis=-1)
 
 
-def quantile(values: Floats, share: float) -> Floats:
-    """The value at or just below a quantile of the last axis, ignoring NaN.
+def quantiles(values: Floats, *shares: float) -> Floats:
+    """The values at or just below quantiles of the last axis, ignoring NaN, on a new first axis.
 
     It is many times faster than `np.nanquantile`, which loops over rows in Python.
     """
-    rank = (share * np.maximum(count(values) - 1, 0)).astype(np.int64)
-    return np.take_along_axis(np.sort(values), np.expand_dims(rank, -1), axis=-1)[..., 0]
+    ranks = np.multiply.outer(np.maximum(count(values) - 1, 0), shares).astype(np.int64)
+    return np.moveaxis(np.take_along_axis(np.sort(values), ranks, axis=-1), -1, 0)
+
+
+def quantile(values: Floats, share: float) -> Floats:
+    return quantiles(values, share)[0]
 
 
 def nearest(values: Floats) -> Floats:

@@ -1,0 +1,151 @@
+"""Score the event detector and two simpler methods on simulated camera-seasons.
+
+Run `python -m benchmarks.events`. Seeds below 1,000 were used for tuning; these are others.
+"""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable
+from datetime import date
+
+import numpy as np
+import pandas as pd
+import typer
+from scipy.interpolate import make_smoothing_spline
+from scipy.signal import find_peaks, peak_widths
+
+from benchmarks.simulated_seasons import Flowering, Season, simulate
+from florada.phenology.events import Estimate, Event, detect, match
+
+THRESHOLD = 0.003
+"""The weakest flowering: the rise that both simpler methods ask for."""
+
+Method = Callable[[pd.DataFrame], list[Event]]
+
+
+def florada(frames: pd.DataFrame) -> list[Event]:
+    return detect(frames).events
+
+
+def fixed_threshold(frames: pd.DataFrame) -> list[Event]:
+    """Each run of days whose median coverage is above the threshold."""
+    daily = frames.groupby("local_date")["coverage"].median().dropna()
+    above = daily > THRESHOLD
+    runs = daily[above].groupby((~above).cumsum())
+    return [_unbounded(run.index[0], run.idxmax(), run.index[-1]) for _, run in runs]
+
+
+def smoothed_fit(frames: pd.DataFrame) -> list[Event]:
+    """Peaks of a cross-validated spline through 3-day 90th percentiles, in PhenoCam's manner."""
+    coverage = frames.set_index("local_date")["coverage"]
+    days = pd.date_range(coverage.index.min(), coverage.index.max())
+    points = coverage.resample("3D").quantile(0.9).dropna()
+    middles = (points.index - days[0]).days + 1
+    fit = make_smoothing_spline(middles, points.to_numpy())(np.arange(len(days)))
+    peaks, _ = find_peaks(fit, prominence=THRESHOLD)
+    onsets, ends = np.rint(peak_widths(fit, peaks, rel_height=0.8)[2:]).astype(int)
+    return list(map(_unbounded, days[onsets], days[peaks], days[ends]))
+
+
+def _unbounded(*days: pd.Timestamp) -> Event:
+    onset, peak, end = (Estimate(day.date(), day.date(), day.date()) for day in days)
+    return Event(onset, peak, end, peak_coverage=np.nan, intensity=np.nan, ongoing=False)
+
+
+def _spans(events: Iterable[Event]) -> list[tuple[date, date]]:
+    return [(event.onset.date, event.end.date) for event in events]
+
+
+def _truths(season: Season, events: list[Event]) -> list[Flowering | None]:
+    """The flowering that each event found. A second event on one flowering is a false one."""
+    indices = match([(true.onset, true.end) for true in season.flowerings], _spans(events))
+    return [None if index is None else season.flowerings[index] for index in indices]
+
+
+def score(method: Method, seasons: Iterable[Season]) -> Counter[str]:
+    """Count what the method finds of the flowerings that a usable frame shows."""
+    tally: Counter[str] = Counter()
+    for season in seasons:
+        events = method(season.frames)
+        tally.update(seasons=1, shown=sum(true.shown for true in season.flowerings))
+        for event, true in zip(events, _truths(season, events), strict=True):
+            if true is None:
+                tally["false"] += 1
+            elif true.shown:
+                tally.update(found=1, near=int(abs((event.peak.date - true.peak).days) <= 1))
+                for name in ("onset", "peak", "end"):
+                    estimate, day = getattr(event, name), getattr(true, name)
+                    tally[name] += (estimate.earliest or day) <= day <= (estimate.latest or day)
+                    first, last = (
+                        estimate.earliest or estimate.date,
+                        estimate.latest or estimate.date,
+                    )
+                    tally["days"] += (last - first).days + 1
+    return tally
+
+
+def replay(seasons: Iterable[Season]) -> tuple[int, list[int]]:
+    """Detect after each day: the number of false starts, and each true start's delay in days."""
+    false_starts, delays = 0, []
+    for season in seasons:
+        known: list[Event] = []
+        for today in season.frames["local_date"].unique():
+            events = florada(season.frames[season.frames["local_date"] <= today])
+            kept = match(_spans(known), _spans(events))
+            for index, true in zip(kept, _truths(season, events), strict=True):
+                if index is None and true is None:
+                    false_starts += 1
+                elif index is None and true is not None:
+                    delays.append((today.date() - true.onset).days)
+            known = events
+    return false_starts, delays
+
+
+def _row(name: str, tally: Counter[str]) -> str:
+    found = tally["found"]
+    held = " / ".join(f"{tally[name] / found:.0%}" for name in ("onset", "peak", "end"))
+    return (
+        f"| {name} | {tally['seasons']} | {found / tally['shown']:.1%} of {tally['shown']} "
+        f"| {100 * tally['false'] / tally['seasons']:.1f} | {tally['near'] / found:.1%} "
+        f"| {held} | {tally['days'] / found / 3:.1f} |"
+    )
+
+
+def _table(seasons: list[Season]) -> None:
+    print("| Method | Seasons | Found | False in 100 seasons | Peak within a day ", end="")
+    print("| Bounds hold: onset / peak / end | Days within bounds |\n" + "|---" * 7 + "|")
+    print(_row("Florada", score(florada, seasons)))
+    print(_row("Fixed threshold", score(fixed_threshold, seasons)))
+    print(_row("Smoothed fit", score(smoothed_fit, seasons)))
+    for slots, poor in ((11, False), (11, True), (1, False), (1, True)):
+        part = [season for season in seasons if (season.slots, season.poor_model) == (slots, poor)]
+        name = f"Florada: {slots} a day, {'poor' if poor else 'good'} model"
+        if part:
+            print(_row(name, score(florada, part)))
+
+
+def main(first_seed: int = 10_000, seasons: int = 500, replays: int = 50) -> None:
+    seeds = range(first_seed, first_seed + seasons)
+    print("Glare, fog, outages and weak events\n")
+    _table([simulate(seed, disturbed=False) for seed in seeds])
+    print("\nThe same, with tags, steps and odd frames\n")
+    disturbed = [simulate(seed) for seed in seeds]
+    _table(disturbed)
+    hidden = sum(not true.shown for season in disturbed for true in season.flowerings)
+    print(f"\nFlowerings that no usable frame shows, not counted: {hidden}")
+
+    full = [season.frames for season in disturbed if season.slots == 11]
+    began = time.process_time()
+    for frames in full:
+        detect(frames)
+    print(f"CPU time for 92 days of 11 frames: {(time.process_time() - began) / len(full):.3f} s")
+
+    false_starts, delays = replay([season for season in disturbed if season.change][:replays])
+    print(f"Day by day, in {replays} seasons with a tag or a step: {false_starts} false starts")
+    print(
+        f"True starts: {len(delays)}, {np.mean(np.array(delays) <= 1):.0%} by the day after onset"
+    )
+
+
+if __name__ == "__main__":
+    typer.run(main)
