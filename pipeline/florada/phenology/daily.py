@@ -24,8 +24,10 @@ LEAST_DOUBT = 0.0003
 SPREADS = 3.0
 FEW = 4.0
 """With only this many samples of glare, the doubt is doubled."""
-OUTLIER = 6.0
+OUTLIER = 12.0
 """A surplus this many times a low one comes from another flowering, not from glare."""
+EVEN = 0.4
+"""The share by which a day's slots differ over true flowers."""
 LEAK = 0.15
 """The share of a slot's glare that may reach a frame classed as soft."""
 
@@ -60,11 +62,15 @@ def summarise(day: Integers, frames: pd.DataFrame) -> Daily:
     glare = np.nan_to_num(np.hstack([soft_glare, glare]))
     doubt = np.hstack([soft_doubt, np.nan_to_num(doubt, nan=WORST_GLARE)])
     weight = _weights(np.where(np.isnan(coverage), np.nan, doubt))
+    cleaned = np.maximum(coverage - glare, np.minimum(coverage, shade))
+    low, level, high = (_weighted_quantile(cleaned, weight, share) for share in (0.2, 0.5, 0.8))
+    # Flowers show alike in every slot, so slots that disagree betray glare that was not foreseen.
+    discord = 2 * (high - low - EVEN * level)
     return Daily(
         day=days,
-        coverage=_weighted_median(coverage, weight),
-        level=_weighted_median(np.maximum(coverage - glare, np.minimum(coverage, shade)), weight),
-        doubt=_weighted_median(doubt, weight),
+        coverage=_weighted_quantile(coverage, weight, 0.5),
+        level=level,
+        doubt=np.maximum(_weighted_quantile(doubt, weight, 0.5), np.minimum(discord, level)),
         slots=count(coverage),
     )
 
@@ -123,9 +129,9 @@ def _weights(doubt: Floats) -> Floats:
     return np.nan_to_num((np.maximum(doubt, third_least) + LEAST_DOUBT) ** -2.0)
 
 
-def _weighted_median(values: Floats, weight: Floats) -> Floats:
+def _weighted_quantile(values: Floats, weight: Floats, share: float) -> Floats:
     order = np.argsort(values, kind="stable")
     cumulative = np.take_along_axis(weight, order, axis=1).cumsum(axis=1)
-    middle = (cumulative >= cumulative[:, -1:] / 2).argmax(axis=1)
+    rank = (cumulative >= share * cumulative[:, -1:]).argmax(axis=1)
     rows = np.arange(len(values))
-    return values[rows, order[rows, middle]]
+    return values[rows, order[rows, rank]]

@@ -16,7 +16,7 @@ __all__ = ["REACH", "Detection", "Estimate", "Event", "detect", "match"]
 REACH = timedelta(days=daily.REACH_DAYS + peaks.REACH_DAYS)
 """A day's row, and an event that peaks on it, depend only on frames at most this far from it."""
 
-ENOUGH_DAYS, NEARBY_DAYS = 5, 10
+ENOUGH_DAYS, NEARBY_DAYS = 5, 13
 """A day is judged when this many days have a usable frame, within this many days of it."""
 
 

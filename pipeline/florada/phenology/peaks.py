@@ -194,7 +194,9 @@ def _stands_out(peak: _Peak) -> bool:
         return True
     beside = np.isin(np.abs(near.day - near.day[peak.top]), [1, 2])
     shoots_rarely = np.median(near.slots) <= 2
-    return peak.hints[beside].any() or (shoots_rarely and peak.rise[peak.top] >= LARGEST_VISITOR)
+    return bool(peak.hints[beside].any()) or (
+        shoots_rarely and peak.rise[peak.top] >= LARGEST_VISITOR
+    )
 
 
 def _is_no_step(peak: _Peak) -> bool:

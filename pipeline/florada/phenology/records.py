@@ -1,16 +1,16 @@
 """What is known of a flowering."""
 
 from dataclasses import dataclass
-from datetime import date
+import datetime
 
 
 @dataclass(frozen=True)
 class Estimate:
     """A local date with inclusive bounds. A bound is None when the series does not show it."""
 
-    date: date
-    earliest: date | None
-    latest: date | None
+    date: datetime.date
+    earliest: datetime.date | None
+    latest: datetime.date | None
 
 
 @dataclass(frozen=True)
