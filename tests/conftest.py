@@ -1,6 +1,19 @@
+import gc
+import os
+import secrets
+import sys
 from pathlib import Path
 
 import pytest
+
+from florada.cli.main import main
+from florada.stack.local import Stack
+from florada.storage.database import connect, run
+from tests.farm import Farm, Outcome
+
+# The tests must never reach the servers of whoever runs them.
+for name in [name for name in os.environ if name.startswith(("FLORADA_", "AIRFLOW_"))]:
+    del os.environ[name]
 
 
 @pytest.fixture(scope="session")
@@ -10,3 +23,62 @@ def photos():
     if not folder.is_dir():
         pytest.skip("the real photographs are not in ../shared/data")
     return folder
+
+
+@pytest.fixture(scope="session")
+def servers(tmp_path_factory):
+    """A real Postgres and S3 server. Gives the variables that reach them."""
+    stack = Stack(tmp_path_factory.mktemp("servers"))
+    try:
+        stack.up(with_airflow=False)
+        yield stack.postgres.variables() | stack.garage.variables()
+    finally:
+        stack.down()
+
+
+@pytest.fixture
+def farm(servers, tmp_path, monkeypatch):
+    """An empty current workspace, with a database and a bucket of its own and no Airflow."""
+    name = f"test{secrets.token_hex(6)}"
+    admin = connect(servers["FLORADA_DATABASE_URL"])
+    with admin.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+        run(connection, f"CREATE DATABASE {name}")
+    admin.dispose()
+    for variable, value in servers.items():
+        own = value.removesuffix("florada") + name if variable.endswith("_URL") else value
+        monkeypatch.setenv(variable, own)
+    farm = Farm(tmp_path / "workspace")
+    monkeypatch.chdir(farm.folder)
+    yield farm
+    gc.collect()  # closes the connections of the workspaces that the test opened
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch):
+    """Run a command in this process, which spares it the imports, and check its exit code."""
+
+    def command(*words, code=0):
+        capsys.readouterr()
+        monkeypatch.setattr(sys, "argv", ["florada", *map(str, words)])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        outcome = Outcome(ended.value.code or 0, *capsys.readouterr())
+        assert outcome.code == code, outcome
+        return outcome
+
+    return command
+
+
+@pytest.fixture(scope="session")
+def airflow_servers(tmp_path_factory):
+    farm = Farm(tmp_path_factory.mktemp("with airflow"))
+    farm.configure()
+    yield farm
+    farm.spawn("down")
+
+
+@pytest.fixture
+def airflow_farm(airflow_servers):
+    """The one workspace that has all its own servers, Airflow too. Use a camera of your own."""
+    airflow_servers.spawn("up")
+    return airflow_servers

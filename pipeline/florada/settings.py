@@ -134,7 +134,7 @@ def _exact_reading(value: object) -> datetime:
 
 
 @cache
-def _zone(text: str) -> tzinfo:
+def parse_zone(text: str) -> tzinfo:
     if match := re.fullmatch(r"([+-])(0\d|1[0-4]):([0-5]\d)", text):
         offset = timedelta(hours=int(match[2]), minutes=int(match[3]))
         return timezone(-offset if match[1] == "-" else offset)
@@ -237,6 +237,7 @@ class Camera(_Table):
     roi: File | None = None
     reference: File | None = None
     flower_size: Annotated[Number, Field(gt=0)] | None = None
+    model: Name | None = None
     time_from: Literal["auto", "name", "exif", "modified"] = "auto"
     time_pattern: Annotated[str, AfterValidator(_pattern)] | None = None
     date_order: Literal["ymd", "dmy", "mdy"] | None = None
@@ -271,12 +272,12 @@ class Site(_Table):
 
     @property
     def zone(self) -> tzinfo:
-        return _zone(self.timezone)
+        return parse_zone(self.timezone)
 
     @field_validator("timezone")
     @classmethod
     def _check_zone(cls, text: str) -> str:
-        _zone(text.strip())
+        parse_zone(text.strip())
         return text.strip()
 
     @field_validator("shooting_times")

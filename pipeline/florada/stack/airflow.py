@@ -89,7 +89,9 @@ class Airflow:
                 "hostname_callable": f"{__name__}.hostname",
                 "execution_api_server_url": f"{self.address}/execution/",
                 "simple_auth_manager_users": f"{USER}:admin",
-                "fernet_key": base64.urlsafe_b64encode(bytes.fromhex(state.airflow_secret)).decode(),
+                "fernet_key": base64.urlsafe_b64encode(
+                    bytes.fromhex(state.airflow_secret)
+                ).decode(),
             },
             "database": {"sql_alchemy_conn": f"postgresql+psycopg2://{database}/airflow"},
             "api": {

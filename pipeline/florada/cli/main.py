@@ -1,0 +1,69 @@
+"""The commands, and how they end when something goes wrong.
+
+Each command imports what it needs as it runs, so that the others and `--help` start quickly.
+"""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from florada.cli import backfill, demo, init, query, segment, servers
+from florada.cli.output import complain
+from florada.errors import FloradaError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+for panel, commands in {
+    "Set up": [demo.demo, init.init, servers.up, servers.down, servers.status],
+    "Measure": [backfill.backfill, segment.segment],
+    "Results": [query.events, query.sql],
+}.items():
+    for command in commands:
+        app.command(rich_help_panel=panel)(command)
+app.command(
+    rich_help_panel="Set up",
+    add_help_option=False,
+    context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
+)(servers.airflow)
+
+
+@app.callback()
+def florada(
+    workspace: Annotated[
+        Path | None,
+        typer.Option("--workspace", "-w", help="The folder of florada.toml, if not this one."),
+    ] = None,
+) -> None:
+    """Find coffee flowerings in the frames of fixed cameras."""
+    if workspace:
+        os.environ["FLORADA_WORKSPACE"] = str(workspace)
+
+
+def main() -> None:
+    try:
+        app()
+    except Exception as error:
+        if not (message := _explain(error)):
+            raise
+        complain(f"Error: {message}")
+        sys.exit(1)
+
+
+def _explain(error: Exception) -> str | None:
+    """One line for a fault of the user's or a server's. None for one of Florada's own."""
+    if isinstance(error, FloradaError):
+        return str(error)
+    if isinstance(error, OSError):
+        return ": ".join(map(str, filter(None, [error.strerror, error.filename]))) or str(error)
+    from minio.error import MinioException
+    from sqlalchemy.exc import OperationalError
+    from urllib3.exceptions import HTTPError
+
+    if isinstance(error, OperationalError):
+        return f"Postgres failed: {str(error.orig).splitlines()[0]}"
+    if isinstance(error, MinioException | HTTPError):
+        return f"the object store failed: {error}"
+    return None

@@ -1,0 +1,80 @@
+"""Commands that read results."""
+
+from typing import Annotated, Any
+
+import typer
+
+from florada.cli import options
+from florada.cli.output import complain, print_table, say, write_csv
+from florada.cli.servers import started
+from florada.errors import FloradaError
+
+
+def sql(
+    query: Annotated[str, typer.Argument(help="A query on the views.")],
+    csv: options.Csv = False,
+) -> None:
+    """Run a query as the read-only role."""
+    from sqlalchemy.exc import DBAPIError
+
+    from florada.storage.database import connect
+    from florada.storage.reader import reader_url
+
+    url = reader_url(started().database).render_as_string(hide_password=False)
+    with connect(url).connect() as connection:
+        try:
+            result = connection.exec_driver_sql(query, execution_options={"no_parameters": True})
+        except DBAPIError as error:
+            raise FloradaError(str(error.orig).splitlines()[0]) from error
+        if result.returns_rows:
+            (write_csv if csv else print_table)(list(result.keys()), result)
+
+
+def events(
+    site: options.SiteName = None, cameras: options.CameraNames = None, csv: options.Csv = False
+) -> None:
+    """List the flowerings of each site, or of the named cameras."""
+    from florada.storage.database import run
+
+    workspace = started()
+    chosen = workspace.settings.select(site, cameras or ())
+    names = {"sites": [s.name for s, _ in chosen], "cameras": [c.name for _, c in chosen]}
+    query = "SELECT * FROM site_flowering_events WHERE site = ANY(:sites)"
+    if cameras:
+        query = "SELECT * FROM flowering_events WHERE site = ANY(:sites) AND camera = ANY(:cameras)"
+    with workspace.database.connect() as connection:
+        result = run(connection, f"{query} ORDER BY site, peak_date, 2", **names)
+        header, rows = list(result.keys()), result.all()
+        judged = run(connection, "SELECT DISTINCT site, camera FROM daily_coverage WHERE judged")
+        able = set(map(tuple, judged))
+    unable = [camera.name for s, camera in chosen if (s.name, camera.name) not in able]
+
+    if csv:
+        write_csv(header, rows)
+    elif rows:
+        lines = [_describe(row._mapping) for row in rows]
+        print_table(list(lines[0]), [list(line.values()) for line in lines])
+    elif len(unable) < len(chosen):
+        say("No flowering was found.")
+    if unable:
+        complain(f"Too little data to tell, from: {', '.join(unable)}")
+
+
+def _describe(event: Any) -> dict[str, object]:
+    def day(moment: str) -> str:
+        best, earliest, latest = (
+            event[f"{moment}_{end}"] for end in ("date", "earliest", "latest")
+        )
+        before = f"-{(best - earliest).days}" if earliest else "-?"
+        after = f"+{(latest - best).days}" if latest else "+?"
+        return f"{best}" if earliest == latest == best else f"{best} ({before}/{after})"
+
+    line = {name: event[name] for name in ("site", "camera") if name in event}
+    line |= {"onset": day("onset"), "peak": day("peak")}
+    line |= {"end": "still going" if event["ongoing"] else day("end")}
+    line |= {"coverage": f"{event['peak_coverage']:.2%}"}
+    if "camera" not in event:
+        line |= {"cameras": f"{event['cameras_seen']} of {event['cameras_able']}"}
+        line |= {"share": f"{event['season_share']:.0%}"}
+        line |= {"harvest": f"{event['harvest_from']} to {event['harvest_to']}"}
+    return line

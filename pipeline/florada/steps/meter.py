@@ -1,0 +1,136 @@
+"""What is measured of one frame, and what has to be loaded for it."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import Any
+
+import cv2
+
+from florada.steps.models import model_weights
+from florada.steps.threads import threads
+from florada.steps.workspace import Workspace
+from florada.storage.database import Row, run
+from florada.storage.objects import MissingObject
+from florada.vision import segmenter
+from florada.vision.cores import cores
+from florada.vision.decode import decode
+from florada.vision.examine import View, examine
+from florada.vision.header import BadImage
+from florada.vision.region import coverage, decode_mask, encode_mask
+
+REFERENCE_TRIES = 10
+
+_FINDINGS = ["quality", "lighting", "contrast", "gcc", "brightness", "moved"]
+_UNKNOWN = {
+    **dict.fromkeys([*_FINDINGS, "damage", "coverage", "mask", "shift_x", "shift_y"]),
+    "moved": False,
+}
+
+
+@dataclass(frozen=True)
+class Setup:
+    """A row of `setups`, ready for use."""
+
+    segmenter: segmenter.Segmenter
+    view: View
+    flower_size: float | None
+    reference_width: int | None
+
+    def flower_size_at(self, width: int) -> float | None:
+        """The setting is in the reference's pixels, and follows a change of resolution."""
+        return self.flower_size and self.flower_size * width / (self.reference_width or width)
+
+
+class Meter:
+    """Measures frames on all cores. It loads each model, region and reference once."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        cv2.setNumThreads(1)  # The frames are spread over the cores already.
+        self.workspace = workspace
+        self.threads = cores()
+        self._setups: dict[int, Setup] = {}
+        self._segmenter = cache(self._load_segmenter)
+        # Most frames have no flowers, and so the same mask.
+        self._put_mask = lru_cache(64)(lambda png: workspace.store.put("masks", png, ".png"))
+
+    def measure(self, frames: Any) -> list[Row | MissingObject]:
+        setups = {each: self._setup(each) for each in {frame.setup_id for frame in frames}}
+        with threads(self.threads) as pool:
+            return list(pool.map(lambda frame: self._try(frame, setups[frame.setup_id]), frames))
+
+    def _try(self, frame: Any, setup: Setup | MissingObject) -> Row | MissingObject:
+        if isinstance(setup, MissingObject):
+            return setup
+        row = {"frame_id": frame.id, "setup_id": frame.setup_id, **_UNKNOWN}
+        try:
+            return row | self._measure(self.workspace.store.get(frame.original), setup)
+        except BadImage as error:
+            return row | {"quality": "damaged", "damage": str(error)}
+        except MissingObject as error:
+            return error
+
+    def _measure(self, original: bytes, setup: Setup) -> dict[str, Any]:
+        image = decode(original)
+        findings = examine(image, setup.view)
+        row = {name: getattr(findings, name) for name in _FINDINGS}
+        if findings.shift:
+            row["shift_x"], row["shift_y"] = findings.shift
+        if findings.quality == "ok":
+            flowers = setup.segmenter.segment(image, setup.flower_size_at(image.shape[1]))
+            if findings.region is not None:
+                flowers &= findings.region
+            row["coverage"] = coverage(flowers, findings.region)
+            row["mask"] = self._put_mask(encode_mask(flowers))
+        return row
+
+    def _setup(self, setup_id: int) -> Setup | MissingObject:
+        if setup_id in self._setups:
+            return self._setups[setup_id]
+        store = self.workspace.store
+        with self.workspace.database.connect() as connection:
+            row = run(connection, "SELECT * FROM setups WHERE id = :id", id=setup_id).one()
+        try:
+            region = decode_mask(store.get(row.region)) if row.region else None
+            key = row.reference or self._choose_reference(row, View(region))
+            reference = decode(store.get(key)) if key else None
+            model = self._segmenter(row.model)
+        except MissingObject as error:
+            return error
+        width = None if reference is None else reference.shape[1]
+        setup = Setup(model, View(region, reference), row.flower_size, width)
+        if reference is not None:  # or else a later batch may bring one
+            self._setups[setup_id] = setup
+        return setup
+
+    def _choose_reference(self, setup: Any, view: View) -> str | None:
+        """The frame that the region was drawn on if that is known, else the first usable noon."""
+        candidates = """
+            SELECT original FROM frames
+            WHERE camera_id = :camera AND setup_id = :id AND pending
+            ORDER BY
+                right(file, length(:sample)) = :sample DESC, clock_suspect,
+                local_time NOT BETWEEN '10:00' AND '14:00', local_date,
+                abs(extract(epoch FROM local_time - '12:00'))
+            LIMIT :tries
+        """
+        keep = """
+            UPDATE setups SET reference = coalesce(reference, :key)
+            WHERE id = :id RETURNING reference
+        """
+        with self.workspace.database.begin() as connection:
+            given = {"camera": setup.camera_id, "sample": setup.sample_image or ""}
+            keys = run(connection, candidates, id=setup.id, tries=REFERENCE_TRIES, **given)
+            for key in keys.scalars().all():
+                with suppress(BadImage, MissingObject):
+                    if examine(decode(self.workspace.store.get(key)), view).quality == "ok":
+                        return str(run(connection, keep, id=setup.id, key=key).scalar_one())
+        return None
+
+    def _load_segmenter(self, model: str) -> segmenter.Segmenter:
+        loaded = segmenter.load(
+            model_weights(self.workspace, model), self.workspace.settings.device
+        )
+        # One more than the device needs, to work while another waits for the store.
+        self.threads = loaded.threads + 1
+        return loaded

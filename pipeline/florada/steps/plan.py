@@ -1,0 +1,96 @@
+"""How much work there is, how far it has got, and how to split it."""
+
+import math
+from dataclasses import dataclass
+from datetime import date
+
+from florada.cameras.sources import Archive, open_source
+from florada.errors import FloradaError
+from florada.steps.workspace import SELECTED, Selection, Workspace
+from florada.storage.database import run
+
+BATCH_FRAMES, MOST_BATCHES = 4000, 200
+"""A task takes seconds to start and to load the model, so it is given minutes of work."""
+
+
+@dataclass(frozen=True)
+class Tally:
+    frames: int
+    pending: int
+    """Frames that are not measured yet."""
+    unread: int
+    """Listed files that are, or may be, of the selected days."""
+    other_days: int
+    """Listed files that wait for a backfill of other days."""
+    rejected: int
+
+
+def tally(workspace: Workspace, selection: Selection) -> Tally:
+    counts = f"""
+        SELECT * FROM (
+            SELECT count(*), count(*) FILTER (WHERE pending) FROM frames WHERE {SELECTED}
+        ) AS frames, (
+            SELECT
+                count(*) FILTER (WHERE rejection IS NULL AND elsewhere IS NOT TRUE),
+                count(*) FILTER (WHERE rejection IS NULL AND elsewhere),
+                count(rejection)
+            FROM files, LATERAL (SELECT local_date NOT BETWEEN :first AND :last) AS day (elsewhere)
+            WHERE camera_id = ANY(:cameras) AND original IS NULL
+        ) AS files
+    """
+    with workspace.database.connect() as connection:
+        return Tally(*run(connection, counts, **workspace.scope(selection)).one())
+
+
+def has_work(workspace: Workspace) -> bool:
+    """Whether anything is left to measure or to summarise."""
+    question = """
+        SELECT EXISTS (SELECT FROM stale_days) OR EXISTS (
+            SELECT FROM frames JOIN cameras ON cameras.id = camera_id WHERE pending AND NOT retired
+        )
+    """
+    with workspace.database.connect() as connection:
+        return bool(run(connection, question).scalar())
+
+
+def batches(workspace: Workspace, selection: Selection) -> list[tuple[date, date]]:
+    """The first and last day of each run of days that one task should measure."""
+    per_day = f"""
+        SELECT local_date, count(*) FROM frames WHERE pending AND {SELECTED} GROUP BY 1 ORDER BY 1
+    """
+    with workspace.database.connect() as connection:
+        days = run(connection, per_day, **workspace.scope(selection)).all()
+    total = sum(count for _, count in days)
+    number = min(math.ceil(total / BATCH_FRAMES), MOST_BATCHES)
+    spans: dict[int, tuple[date, date]] = {}
+    before = 0
+    for day, count in days:
+        batch = before * number // total
+        spans[batch] = spans.get(batch, (day,))[0], day
+        before += count
+    return list(spans.values())
+
+
+def rehearse(workspace: Workspace, selection: Selection) -> list[str]:
+    """A line for each camera on what a backfill would do. It opens no file and stores nothing."""
+    ids = {(s.name, c.name): each for each, (s, c) in workspace.cameras(selection).items()}
+    settled = """
+        SELECT path, size, modified FROM files WHERE camera_id = :id AND (
+            original IS NOT NULL OR rejection IS NOT NULL OR local_date NOT BETWEEN :first AND :last
+        )
+    """
+    lines = []
+    for site, camera in workspace.settings.select(selection.site, selection.cameras):
+        own = Selection(site.name, [camera.name], selection.first, selection.last)
+        with workspace.database.connect() as connection:
+            scope = workspace.scope(own) | {"id": ids.get((site.name, camera.name))}
+            known = {tuple(row) for row in run(connection, settled, **scope)}
+        try:
+            source = open_source(camera)
+            files = source.files() if isinstance(source, Archive) else []
+            new = sum((file.path, file.size, file.modified) not in known for file in files)
+            pending = tally(workspace, own).pending
+            lines.append(f"{camera.name}: {new:,} files to read, {pending:,} frames to measure")
+        except FloradaError as error:
+            lines.append(f"{camera.name}: {error}")
+    return lines

@@ -1,0 +1,145 @@
+"""The third step: from measurements to days, events and site events."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import date
+from typing import Any
+
+import pandas as pd
+from sqlalchemy import Connection
+
+from florada.phenology.events import REACH, Estimate, Event, detect, match
+from florada.phenology.greenness import daily_gcc_90
+from florada.phenology.sites import join
+from florada.steps.workspace import Workspace
+from florada.storage.database import Row, insert, lock, run
+
+MOMENTS = ("onset", "peak", "end")
+
+# A frame from a clock that was reset would put its flowering in the wrong year.
+_SERIES = """
+    SELECT
+        local_date, extract(epoch FROM local_time)::float / 3600 AS hour, lighting, coverage,
+        CASE WHEN coverage IS NOT NULL THEN gcc END AS gcc, brightness, sun_elevation
+    FROM frames
+    LEFT JOIN measurements ON frame_id = frames.id AND measurements.setup_id = frames.setup_id
+    WHERE camera_id = :camera AND local_date BETWEEN :first AND :last
+        AND NOT pending AND NOT clock_suspect
+"""
+
+
+def summarise(workspace: Workspace) -> None:
+    """Bring days and events up to date, reading only as far round each change as it can reach."""
+    stale_sites = "SELECT DISTINCT site_id FROM stale_days JOIN cameras ON cameras.id = camera_id"
+    take_stale = """
+        WITH taken AS (
+            DELETE FROM stale_days USING cameras WHERE cameras.id = camera_id AND site_id = :site
+            RETURNING camera_id, local_date
+        )
+        SELECT camera_id, min(local_date), max(local_date) FROM taken GROUP BY camera_id
+    """
+    with workspace.database.connect() as connection:
+        sites = run(connection, stale_sites).scalars().all()
+    for site in sites:
+        with workspace.database.begin() as connection:
+            lock(connection, f"summarise {site}")
+            changed = [
+                _summarise_camera(connection, camera, first - REACH, last + REACH)
+                for camera, first, last in run(connection, take_stale, site=site).all()
+            ]
+            if any(changed):
+                _summarise_site(connection, site)
+
+
+def _summarise_camera(connection: Connection, camera: int, first: date, last: date) -> bool:
+    """Replace the days, and the events that peak, from `first` to `last`. Did an event change?"""
+    series = run(connection, _SERIES, camera=camera, first=first - REACH, last=last + REACH)
+    numbers = ["hour", "coverage", "gcc", "brightness", "sun_elevation"]
+    frames = pd.DataFrame(series.all(), columns=list(series.keys())).astype(
+        {"local_date": "datetime64[s]", **dict.fromkeys(numbers, float)}
+    )
+    detection = detect(frames)
+
+    coverage = frames.groupby("local_date")["coverage"]
+    days = detection.days.set_index("local_date").assign(
+        frames=coverage.size(), usable_frames=coverage.count(), gcc_90=daily_gcc_90(frames)
+    )
+    days = days[pd.Timestamp(first) : pd.Timestamp(last)].reset_index().assign(camera_id=camera)
+    window = {"camera": camera, "first": first, "last": last}
+    run(
+        connection,
+        """
+        DELETE FROM days WHERE camera_id = :camera AND local_date BETWEEN :first AND :last;
+        INSERT INTO days SELECT * FROM json_populate_recordset(NULL::days, :days)
+        """,
+        days=days.to_json(orient="records", date_format="iso", double_precision=15),
+        **window,
+    )
+
+    stored = "SELECT * FROM events WHERE camera_id = :camera AND peak_date BETWEEN :first AND :last"
+    old = run(connection, f"{stored} ORDER BY peak_date", **window).mappings().all()
+    new = [event for event in detection.events if first <= event.peak.date <= last]
+    if new == [_event(row) for row in old]:
+        return False
+    _replace(connection, "events", {"camera_id": camera}, old, new)
+    return True
+
+
+def _summarise_site(connection: Connection, site: int) -> None:
+    stored = """
+        SELECT events.* FROM events JOIN cameras ON cameras.id = camera_id WHERE site_id = :site
+    """
+    by_camera: dict[int, dict[Event, int]] = defaultdict(dict)
+    for row in run(connection, stored, site=site).mappings():
+        by_camera[row["camera_id"]][_event(row)] = row["id"]
+    new = join({camera: list(events) for camera, events in by_camera.items()})
+    old = run(connection, "SELECT * FROM site_events WHERE site_id = :site", site=site)
+    ids = _replace(connection, "site_events", {"site_id": site}, old.mappings().all(), new)
+    for site_event, each in zip(new, ids, strict=True):
+        run(
+            connection,
+            """
+            UPDATE events SET site_event_id = :id
+            WHERE id = ANY(:members) AND site_event_id IS DISTINCT FROM :id
+            """,
+            id=each,
+            members=[by_camera[camera][event] for camera, event in site_event.members.items()],
+        )
+
+
+def _replace(
+    connection: Connection, table: str, owner: Row, old: Sequence[Any], new: Sequence[Event]
+) -> list[int]:
+    """Put `new` in the place of `old`, and return its ids. An event that goes on keeps its id."""
+    kept = match(
+        [(row["onset_date"], row["end_date"]) for row in old],
+        [(event.onset.date, event.end.date) for event in new],
+    )
+    next_id = "SELECT nextval(pg_get_serial_sequence(:table, 'id'))"
+    ids = [
+        run(connection, next_id, table=table).scalar_one() if index is None else old[index]["id"]
+        for index in kept
+    ]
+    gone = [row["id"] for row in old if row["id"] not in ids]
+    run(connection, f"DELETE FROM {table} WHERE id = ANY(:gone)", gone=gone)
+    rows = [{"id": each, **owner, **_columns(event)} for each, event in zip(ids, new, strict=True)]
+    insert(connection, table, rows, replacing=["id"])
+    return ids
+
+
+def _columns(event: Event) -> dict[str, object]:
+    dates = {
+        f"{moment}_{part}": value
+        for moment in MOMENTS
+        for part, value in vars(getattr(event, moment)).items()
+    }
+    sizes = {"peak_coverage": float(event.peak_coverage), "intensity": float(event.intensity)}
+    return {**dates, **sizes, "ongoing": bool(event.ongoing)}
+
+
+def _event(row: Any) -> Event:
+    onset, peak, end = (
+        Estimate(row[f"{moment}_date"], row[f"{moment}_earliest"], row[f"{moment}_latest"])
+        for moment in MOMENTS
+    )
+    return Event(onset, peak, end, row["peak_coverage"], row["intensity"], row["ongoing"])

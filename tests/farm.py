@@ -1,0 +1,92 @@
+"""A workspace as its user sees it: settings, camera folders, commands and SQL."""
+
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+
+import cv2
+import tomli_w
+
+from florada.steps.workspace import Workspace
+from florada.storage.database import run
+from florada.synthetic.season import Scene, views
+
+SIZE = (640, 360)
+FLORADA = str(Path(sys.executable).with_name("florada"))
+
+
+@cache
+def scene(angle=1):
+    return Scene(views(1)[angle], SIZE)
+
+
+def picture(moment, angle=1):
+    """A rendered frame, in flower if `moment` is near one of the season's peaks."""
+    return scene(angle).frame(moment)[0]
+
+
+def encode(image, suffix=".jpg"):
+    return cv2.imencode(suffix, image[..., ::-1])[1].tobytes()
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+
+class Farm:
+    def __init__(self, folder):
+        self.folder = folder
+        folder.mkdir(parents=True, exist_ok=True)
+
+    @property
+    def workspace(self):
+        """A new one each time, as each command gets."""
+        return Workspace(self.folder)
+
+    def configure(self, *cameras, top=None, **site):
+        """Write florada.toml. A camera is a name, or a table with at least a name."""
+        tables = [{"name": each} if isinstance(each, str) else each for each in cameras]
+        for table in tables:
+            if "source" not in table:
+                (self.folder / table["name"]).mkdir(exist_ok=True)
+        tables = [{"source": table["name"], **table} for table in tables]
+        site = {"name": "hillside", "timezone": "Asia/Shanghai", **site, "cameras": tables}
+        (self.folder / "florada.toml").write_text(tomli_w.dumps({**(top or {}), "sites": [site]}))
+
+    def drop(self, path, data, age=60):
+        """Write a file whose upload ended `age` seconds ago."""
+        file = self.folder / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(data)
+        then = datetime.now().timestamp() - age
+        os.utime(file, (then, then))
+        return file
+
+    def shoot(self, camera, moment, image=None, angle=1):
+        image = picture(moment, angle) if image is None else image
+        return self.drop(f"{camera}/cam_{moment:%Y_%m_%d_%H%M%S}.jpg", encode(image))
+
+    def rows(self, query, **parameters):
+        engine = self.workspace.database
+        with engine.begin() as connection:
+            result = run(connection, query, **parameters)
+            rows = result.all() if result.returns_rows else []
+        engine.dispose()
+        return rows
+
+    def column(self, query, **parameters):
+        return [row[0] for row in self.rows(query, **parameters)]
+
+    def spawn(self, *words, check=True):
+        """Run a command in a process of its own."""
+        command = [FLORADA, *map(str, words)]
+        done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, timeout=600)
+        assert not check or done.returncode == 0, done.stdout + done.stderr
+        return Outcome(done.returncode, done.stdout, done.stderr)
