@@ -1,10 +1,12 @@
 import gc
 import os
 import secrets
+import shutil
 import sys
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import sync_playwright
 
 from florada.cli.main import main
 from florada.stack.local import Stack
@@ -82,3 +84,28 @@ def airflow_farm(airflow_servers):
     """The one workspace that has all its own servers, Airflow too. Use a camera of your own."""
     airflow_servers.spawn("up")
     return airflow_servers
+
+
+@pytest.fixture
+def browser():
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        assert not os.environ.get("CI"), "CI must install Chromium"
+        pytest.skip("Chromium is not on the PATH")
+    offline = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=offline)
+
+
+@pytest.fixture
+def page(browser, airflow_farm):
+    """A page of the Airflow UI, logged in as admin through its login form."""
+    workspace = airflow_farm.workspace
+    size = {"width": 1400, "height": 900}
+    page = browser.new_page(base_url=workspace.airflow.url, viewport=size)
+    page.set_default_timeout(90_000)
+    page.goto("/")
+    page.locator("input[name=username]").fill("admin")
+    page.locator("input[name=password]").fill(workspace.stack.state.airflow_password)
+    page.locator("button[type=submit]").click()
+    page.get_by_role("link", name="Dags", exact=True).first.wait_for()
+    return page

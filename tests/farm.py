@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import time
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
@@ -90,3 +91,12 @@ class Farm:
         done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, timeout=600)
         assert not check or done.returncode == 0, done.stdout + done.stderr
         return Outcome(done.returncode, done.stdout, done.stderr)
+
+
+def eventually(question, seconds=300):
+    """The first true answer to a question that servers in the background will settle."""
+    deadline = time.monotonic() + seconds
+    while not (answer := question()):
+        assert time.monotonic() < deadline, "it did not happen in time"
+        time.sleep(1)
+    return answer

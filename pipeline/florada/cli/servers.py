@@ -26,10 +26,10 @@ def started(*, with_airflow: bool = False) -> "Workspace":
 
 def print_login(workspace: "Workspace") -> None:
     stack = workspace.stack
-    say(f"Airflow:  {workspace.airflow.url}")
+    say(f"Airflow is at {workspace.airflow.url}")
     if stack.airflow in stack.servers():
-        say(f"User:     {workspace.variable('FLORADA_AIRFLOW_USER')}")
-        say(f"Password: {stack.state.airflow_password}")
+        for user, password in stack.airflow.logins().items():
+            say(f"  user: {user:6}  password: {password}")
 
 
 def up() -> None:

@@ -4,6 +4,7 @@ import base64
 import json
 import os
 import sys
+from functools import partial
 from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
@@ -13,7 +14,7 @@ import httpx
 from florada.stack.service import Service
 from florada.stack.state import HOST, State, write_private
 
-USER = "admin"
+ADMIN, VIEWER = "admin", "viewer"
 COMMAND = (sys.executable, "-m", "airflow")
 PARTS = {"api-server": [], "scheduler": ["--skip-serve-logs"], "dag-processor": []}
 
@@ -38,9 +39,12 @@ class Airflow:
     def variables(self) -> dict[str, str]:
         return {
             "FLORADA_AIRFLOW_URL": self.address,
-            "FLORADA_AIRFLOW_USER": USER,
+            "FLORADA_AIRFLOW_USER": ADMIN,
             "FLORADA_AIRFLOW_PASSWORD": self.state.airflow_password,
         }
+
+    def logins(self) -> dict[str, str]:
+        return {ADMIN: self.state.airflow_password, VIEWER: self.state.viewer_password}
 
     def environment(self) -> dict[str, str]:
         """What Airflow's programs run in. The caller's settings for another Airflow stay out."""
@@ -60,7 +64,7 @@ class Airflow:
         self.folder.mkdir(exist_ok=True)
         environment = self.environment()
         passwords = self.folder / "simple_auth_manager_passwords.json.generated"
-        write_private(passwords, json.dumps({USER: self.state.airflow_password}))
+        write_private(passwords, json.dumps(self.logins()))
         migrated = self.folder / f"migrated-to-{version('apache-airflow')}"
         if not migrated.exists():
             self.services[0].run([*COMMAND, "db", "migrate"], environment)
@@ -68,7 +72,7 @@ class Airflow:
         for service in self.services:
             service.start([*COMMAND, service.name, *PARTS[service.name]], environment)
         for service in self.services:
-            service.wait_until(lambda part=service.name: self._healthy(part))  # type: ignore[misc]
+            service.wait_until(partial(self._healthy, service.name))
 
     def _healthy(self, part: str) -> bool:
         key = "metadatabase" if part == "api-server" else part.replace("-", "_")
@@ -88,7 +92,7 @@ class Airflow:
                 "parallelism": 4,
                 "hostname_callable": f"{__name__}.hostname",
                 "execution_api_server_url": f"{self.address}/execution/",
-                "simple_auth_manager_users": f"{USER}:admin",
+                "simple_auth_manager_users": f"{ADMIN}:admin,{VIEWER}:viewer",
                 "fernet_key": base64.urlsafe_b64encode(
                     bytes.fromhex(state.airflow_secret)
                 ).decode(),
@@ -108,5 +112,6 @@ class Airflow:
                 "orphaned_tasks_check_interval": 20,
             },
             "dag_processor": {"parsing_processes": 1, "print_stats_interval": 0},
-            "logging": {"namespace_levels": "http.access=WARNING"},
+            # At INFO the servers' own logs would grow by the minute, for years.
+            "logging": {"logging_level": "WARNING", "namespace_levels": "task=INFO"},
         }

@@ -38,7 +38,7 @@ class Garage:
         self.service.folder.mkdir(exist_ok=True)
         write_private(self.service.folder / "garage.toml", tomli_w.dumps(self._configuration()))
         garage = [str(program_folder() / "garage"), "--config", "garage.toml"]
-        quiet = {"RUST_LOG": "warn"}
+        quiet = {"RUST_LOG": "warn", "NO_COLOR": "1"}
         self.service.start([*garage, "server"], quiet)
         self.service.wait_until(self._listening)
 

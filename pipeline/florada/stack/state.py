@@ -27,6 +27,7 @@ class State:
     s3_rpc_secret: str = _secret(32)
     airflow_database_password: str = _secret(16)
     airflow_password: str = _secret(10)
+    viewer_password: str = _secret(10)
     airflow_secret: str = _secret(32)
 
     @classmethod

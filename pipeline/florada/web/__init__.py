@@ -1,0 +1,1 @@
+"""The Flowering page and the report."""
