@@ -1,7 +1,9 @@
 CREATE OR REPLACE VIEW public.daily_coverage AS
 SELECT
-    sites.name AS site, cameras.name AS camera, days.local_date, days.coverage,
-    days.frames, days.usable_frames, days.gcc_90, days.baseline, days.judged
+    sites.name AS site, cameras.name AS camera, local_date, coverage,
+    frames, usable_frames, gcc_90, baseline, judged,
+    depression, azimuth, setups.model, setups.region
 FROM days
 JOIN cameras ON cameras.id = days.camera_id
-JOIN sites ON sites.id = cameras.site_id;
+JOIN sites ON sites.id = cameras.site_id
+LEFT JOIN setups ON setups.id = days.setup_id;

@@ -20,11 +20,11 @@ MOMENTS = ("onset", "peak", "end")
 _SERIES = """
     SELECT
         local_date, extract(epoch FROM local_time)::float / 3600 AS hour, lighting, coverage,
-        CASE WHEN coverage IS NOT NULL THEN gcc END AS gcc, brightness, sun_elevation
-    FROM frames
-    LEFT JOIN measurements ON frame_id = frames.id AND measurements.setup_id = frames.setup_id
+        CASE WHEN coverage IS NOT NULL THEN gcc END AS gcc, brightness, sun_elevation, setup_id
+    FROM frame_results
     WHERE camera_id = :camera AND local_date BETWEEN :first AND :last
-        AND NOT pending AND NOT clock_suspect
+        AND NOT pending AND clock_flag IS DISTINCT FROM 'reset'
+    ORDER BY local_date, local_time
 """
 
 
@@ -56,13 +56,16 @@ def _summarise_camera(connection: Connection, camera: int, first: date, last: da
     series = run(connection, _SERIES, camera=camera, first=first - REACH, last=last + REACH)
     numbers = ["hour", "coverage", "gcc", "brightness", "sun_elevation"]
     frames = pd.DataFrame(series.all(), columns=list(series.keys())).astype(
-        {"local_date": "datetime64[s]", **dict.fromkeys(numbers, float)}
+        {"local_date": "datetime64[s]", "setup_id": "Int64", **dict.fromkeys(numbers, float)}
     )
     detection = detect(frames)
 
-    coverage = frames.groupby("local_date")["coverage"]
+    by_day = frames.groupby("local_date")
     days = detection.days.set_index("local_date").assign(
-        frames=coverage.size(), usable_frames=coverage.count(), gcc_90=daily_gcc_90(frames)
+        frames=by_day.size(),
+        usable_frames=by_day["coverage"].count(),
+        gcc_90=daily_gcc_90(frames),
+        setup_id=by_day["setup_id"].last(),
     )
     days = days[pd.Timestamp(first) : pd.Timestamp(last)].reset_index().assign(camera_id=camera)
     window = {"camera": camera, "first": first, "last": last}
