@@ -226,7 +226,7 @@ class ClockCorrection(_Table):
 
 
 class Camera(_Table):
-    """One fixed view. Angles are in degrees, and `flower_size` is in pixels."""
+    """One fixed view. Angles are in degrees, and `flower_size` in the reference's pixels."""
 
     name: Name
     source: Annotated[str, BeforeValidator(_source)]
@@ -291,6 +291,9 @@ class Site(_Table):
     def _check(self) -> Self:
         if (self.latitude is None) != (self.longitude is None):
             raise ValueError("give both latitude and longitude, or neither")
+        fetches = any(camera.source.startswith(("http://", "https://")) for camera in self.cameras)
+        if fetches and self.slot_tolerance_minutes < 3:
+            raise ValueError("slot_tolerance_minutes leaves no time for a snapshot: give 3 or more")
         _refuse_repeats("cameras", (camera.name for camera in self.cameras))
         return self
 

@@ -4,10 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from florada.cameras.discovery import find_cameras, settings_text
+from florada.cameras.discovery import find_cameras
 from florada.cameras.sources import open_source
 from florada.errors import FloradaError
 from florada.settings import load
+from florada.template import settings_text
 
 
 def days(*forms):

@@ -9,7 +9,7 @@ from florada.settings import Camera, Site
 def placed(reading, corrections=(), timezone="Asia/Shanghai", **keys):
     camera = Camera(name="north", source="photos", clock_corrections=corrections)
     site = Site(name="hillside", timezone=timezone, **keys)
-    return place(datetime.fromisoformat(reading), camera, site)
+    return place(datetime.fromisoformat(reading), camera.clock_corrections, site)
 
 
 @pytest.mark.parametrize("timezone", ["Asia/Shanghai", "+08:00"])

@@ -146,7 +146,7 @@ def test_a_date_with_two_readings_is_refused_until_its_order_is_set(path, order)
     with pytest.raises(FloradaError, match=r"could mean .*2017-03-07 08:00.*set date_order"):
         read(path)
     assert read(path, date_order=order).camera_time == EIGHT
-    assert read(path, EIGHT).source == "exif"
+    assert read(path, EIGHT).time_source == "exif"
     with pytest.raises(FloradaError, match="date_order"):
         read(path, datetime(1970, 1, 1))
 
@@ -307,7 +307,7 @@ def test_no_name_crashes_the_reader(pieces):
 )
 def test_real_files(photos, path, expected, source):
     reading = read(path, read_header((photos / path).read_bytes()).exif_time)
-    assert (str(reading.camera_time), reading.source) == (expected, source)
+    assert (str(reading.camera_time), reading.time_source) == (expected, source)
 
 
 def test_a_real_file_with_no_time_is_refused(photos):

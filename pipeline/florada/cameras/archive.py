@@ -19,7 +19,7 @@ _NOT_A_FRAME = re.compile(
 )
 _NOT_FOR_FRAMES = re.compile(
     r"\..*|[$#@]recycle(\.bin)?|recycle[rd]|@eadir|@recently-snapshot|#snapshot|__macosx"
-    r"|lost\+found|system volume information|rois?|masks|thumb(s|nails)"
+    r"|lost\+found|system volume information|rois?|masks|previews|thumb(s|nails)"
 )
 
 

@@ -12,9 +12,6 @@ from unicodedata import normalize
 from florada.cameras.archive import matches
 from florada.cameras.folder import Folder
 from florada.cameras.names import MONTH_NAMES, time_in_path
-from florada.template import settings_text
-
-__all__ = ["Found", "find_cameras", "settings_text"]
 
 _DATE = re.compile(
     r"(?<!\d)(?:(?:\d\d[-_.]?){0,2}(?:19[7-9]\d|20\d\d)(?:[-_. t]?\d\d?){0,6}"
@@ -53,6 +50,25 @@ def find_cameras(folder: Path) -> list[Found]:
     root = folder.resolve()
     paths = [file.path for file in Folder(root).files() if not file.path.endswith("/")]
     return _named_apart(list(_find(root, paths)), root)
+
+
+def left_out(folder: Path, cameras: list[Found]) -> list[str]:
+    """The pictures under a folder that none of the cameras takes, and the unreadable folders."""
+    root = folder.resolve()
+    globs = defaultdict(list)
+    for camera in cameras:
+        globs[camera.source.relative_to(root).parts].append(camera.files)
+
+    def is_taken(path: str) -> bool:
+        parts = tuple(path.split("/"))
+        return any(
+            matches(files, "/".join(parts[depth:]))
+            for depth in range(len(parts))
+            for files in globs.get(parts[:depth], ())
+        )
+
+    paths = (file.path for file in Folder(root).files())
+    return [path for path in paths if path.endswith("/") or not is_taken(path)]
 
 
 def _find(folder: Path, paths: list[str]) -> Iterator[Found]:

@@ -36,7 +36,7 @@ class Folder(Archive):
 
     def stat(self, path: str) -> SourceFile | None:
         try:
-            file = _describe(path, (self.root / _on_disk(path)).stat())
+            file = _describe(path, (self.root / on_disk(path)).stat())
         except (FileNotFoundError, NotADirectoryError) as error:
             if self.root.is_dir():
                 return None
@@ -48,8 +48,8 @@ class Folder(Archive):
     def read(self, path: str) -> bytes:
         try:
             if path.endswith("/"):
-                _entries(self.root / _on_disk(path))
-            with (self.root / _on_disk(path)).open("rb") as file:
+                _entries(self.root / on_disk(path))
+            with (self.root / on_disk(path)).open("rb") as file:
                 check_size(os.fstat(file.fileno()).st_size)
                 return file.read()
         except OSError as error:
@@ -92,7 +92,8 @@ def as_text(name: str) -> str:
     return os.fsencode(name.replace(r"\x", r"\x5cx")).decode(errors="backslashreplace")
 
 
-def _on_disk(path: str) -> str:
+def on_disk(path: str) -> str:
+    """The reverse of `as_text`."""
     unescaped = re.sub(rb"\\x([0-9a-f]{2})", lambda code: bytes([int(code[1], 16)]), path.encode())
     return os.fsdecode(unescaped)
 

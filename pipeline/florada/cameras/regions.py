@@ -18,8 +18,8 @@ OPEN_END = 9999
 
 @dataclass(frozen=True)
 class Region:
-    png: bytes
-    """A 1-bit PNG, white = measured. The same mask gives the same bytes, however it was saved."""
+    png: bytes | None = None
+    """A 1-bit PNG, white = measured, however the mask was saved. None is the whole frame."""
     first: datetime | None = None
     """When it starts to apply, by the site's clock. None is no limit."""
     last: datetime | None = None
@@ -28,8 +28,10 @@ class Region:
     """The name of the frame that it was drawn on."""
 
 
-def read_regions(path: Path) -> list[Region]:
+def read_regions(path: Path | None) -> list[Region]:
     """A mask image's one region (white = measured), or an ROI list's (0 = measured), by date."""
+    if path is None:
+        return [Region()]
     if path.suffix.lower() != ".csv":
         return [Region(_read_mask(path, measured="white"))]
     regions = []
@@ -41,6 +43,14 @@ def read_regions(path: Path) -> list[Region]:
     if not regions:
         raise FloradaError(f"{path} lists no regions; add a row under its header")
     return sorted(regions, key=lambda region: region.first or datetime.min)
+
+
+def region_at(regions: list[Region], local: datetime) -> Region | None:
+    """The region in force at a local time. Of two that overlap, it is the one that starts later."""
+    covering = (
+        each for each in regions[::-1] if (each.first or local) <= local <= (each.last or local)
+    )
+    return next(covering, None)
 
 
 def _read(path: Path) -> bytes:

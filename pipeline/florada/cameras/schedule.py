@@ -1,12 +1,13 @@
 """From a camera's raw reading to an instant, a local day, a slot and the height of the sun."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 
 from astral import Observer
 from astral.sun import elevation
 
-from florada.settings import Camera, Site
+from florada.settings import ClockCorrection, Site
 
 # A clock that lost its power counts on from 1970, 1980 or 2000; one that ran under zero, from 2106.
 BELIEVABLE_YEARS = range(2001, 2099)
@@ -25,13 +26,17 @@ class Placement:
     clock_suspect: bool
     """The time, even after correction, is that of a clock that was reset."""
 
+    @property
+    def local(self) -> datetime:
+        return datetime.combine(self.local_date, self.local_time)
 
-def place(camera_time: datetime, camera: Camera, site: Site) -> Placement:
+
+def place(camera_time: datetime, corrections: Sequence[ClockCorrection], site: Site) -> Placement:
     """Place a naive reading of the site's clock.
 
     A reading that daylight saving skips or repeats takes the offset in force before the change.
     """
-    corrected = _corrected(camera_time, camera)
+    corrected = _corrected(camera_time, corrections)
     taken_at = corrected.replace(tzinfo=site.zone).astimezone(UTC)
     local = taken_at.astimezone(site.zone).replace(tzinfo=None, fold=0)
     sun = None
@@ -46,8 +51,8 @@ def looks_reset(reading: datetime) -> bool:
     return reading.year not in BELIEVABLE_YEARS
 
 
-def _corrected(reading: datetime, camera: Camera) -> datetime:
-    for correction in camera.clock_corrections:
+def _corrected(reading: datetime, corrections: Sequence[ClockCorrection]) -> datetime:
+    for correction in corrections:
         if correction.covers(reading):
             return reading + correction.shift
     return reading

@@ -1,7 +1,7 @@
 """When a file says that it was taken: its name, its EXIF time, and the rule between them."""
 
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from typing import Literal
 
 from florada.cameras.names import NamedTime, time_in_path
@@ -20,9 +20,9 @@ class Reading:
     """Times on the site's clock: naive, and before any clock correction."""
 
     camera_time: datetime
-    source: Literal["name", "exif", "modified"]
-    name_time: datetime | None
-    exif_time: datetime | None
+    time_source: Literal["name", "exif", "modified", "fetched"]
+    name_time: datetime | None = None
+    exif_time: datetime | None = None
 
 
 def read_clock(
@@ -30,9 +30,7 @@ def read_clock(
 ) -> Reading:
     """The camera's raw reading for a file, or FloradaError with the setting that would give one."""
     named = _read_path(path, camera)
-    name_time = None
-    if named.readings and not named.settled_by:
-        name_time = _on_site_clock(named.readings[0], site)
+    name_time = _name_time(named, site)
     is_set = exif_time and 1900 <= exif_time.year < 2200
     exif_time = _on_site_clock(exif_time, site) if exif_time and is_set else None
 
@@ -43,6 +41,40 @@ def read_clock(
     if camera_time := times[source]:
         return Reading(camera_time, source, name_time, exif_time)
     raise FloradaError(_why_not(named, camera))
+
+
+def fetched_reading(fetched: datetime, site: Site) -> Reading:
+    return Reading(_on_site_clock(fetched, site), "fetched")
+
+
+def possible_days(path: str, modified: datetime, camera: Camera, site: Site) -> tuple[date, date]:
+    """The first and last local day that a file can be of, whatever EXIF time is inside it."""
+    named = _read_path(path, camera)
+    known = _name_time(named, site)
+    if camera.time_from == "modified":
+        known = _on_site_clock(modified, site)
+    exif_may_win = camera.time_from == "auto"
+    if (
+        not known
+        or looks_reset(known)
+        or camera.time_from == "exif"
+        or (exif_may_win and named.from_folders)
+    ):
+        return date.min, date.max
+    first = known - LONGEST_UPLOAD_DELAY * exif_may_win
+    last = known + LONGEST_ZONE_DIFFERENCE * exif_may_win
+    corrected = [
+        end + correction.shift
+        for correction in camera.clock_corrections
+        if correction.first <= last and correction.last >= first
+        for end in (max(first, correction.first), min(last, correction.last))
+    ]
+    return min(first, last, *corrected).date(), max(first, last, *corrected).date()
+
+
+def _name_time(named: NamedTime, site: Site) -> datetime | None:
+    is_sure = named.readings and not named.settled_by
+    return _on_site_clock(named.readings[0], site) if is_sure else None
 
 
 def _read_path(path: str, camera: Camera) -> NamedTime:

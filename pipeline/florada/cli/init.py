@@ -8,6 +8,8 @@ import typer
 from florada.cli.output import plural, print_table, say
 from florada.errors import FloradaError
 
+MOST_NAMED = 10
+
 
 def init(
     photos: Annotated[Path | None, typer.Argument(help="A folder to find cameras in.")] = None,
@@ -20,7 +22,7 @@ def init(
     """Write a commented florada.toml, with the cameras found in PHOTOS."""
     import pendulum
 
-    from florada.cameras.discovery import find_cameras
+    from florada.cameras.discovery import find_cameras, left_out
     from florada.settings import FILE_NAME
     from florada.steps.workspace import Workspace
     from florada.template import settings_text
@@ -40,7 +42,12 @@ def init(
     if found:
         print_table(["camera", "files", "source"], [(c.name, c.count, c.source) for c in found])
         say()
+    if photos and (strays := left_out(photos, found)):
+        say(f"Left out, as unreadable or of no camera: {plural(len(strays), 'file')}.")
+        for path in strays[:MOST_NAMED]:
+            say(f"  {path}")
+        say("If they are frames, give them a camera, or widen one's `files`.")
     say(f"Wrote {file}, with {plural(len(found), 'camera')}.")
     if not timezone:
         say(f"It takes the cameras' clocks to be on {zone}, like this machine's: change it if not.")
-    say("Next: florada backfill" if found else "Next: add your cameras to it.")
+    say("Next: florada check, then florada backfill" if found else "Next: add your cameras to it.")

@@ -10,13 +10,11 @@ import typer
 from florada.cli.output import complain, plural, progress_bars, say, write_csv
 from florada.errors import FloradaError
 
-DEFAULT_MODEL = "bin-cnn"
-
 
 def segment(
     paths: Annotated[list[Path], typer.Argument(help="Photographs, or folders of them.")],
     out: Annotated[Path, typer.Option(help="The folder for the masks and coverage.csv.")],
-    model: Annotated[str, typer.Option(help="bin-cnn, or a .safetensors file.")] = DEFAULT_MODEL,
+    model: Annotated[str, typer.Option(help="bin-cnn, otsu or a .safetensors file.")] = "bin-cnn",
     flower_size: Annotated[
         float | None, typer.Option(min=1, help="A typical cluster's width, in pixels.")
     ] = None,
@@ -25,31 +23,27 @@ def segment(
     """Write each photograph's flower mask, and a table of their coverage."""
     import cv2
 
-    from florada.cameras.folder import Folder
+    from florada.cameras.folder import Folder, as_text
     from florada.steps.threads import threads
-    from florada.vision import segmenter
+    from florada.training.registry import named_weights
+    from florada.vision import methods
     from florada.vision.decode import decode
     from florada.vision.examine import View, examine
-    from florada.vision.header import read_header
     from florada.vision.region import coverage, encode_mask
 
     names = _names(_photographs(paths, out))
     masks = {photo: out / f"{stem}.png" for photo, (_, stem) in names.items()}
-    if clash := set(names) & {mask.resolve() for mask in masks.values()}:
+    if clash := set(map(Path.resolve, names)) & {mask.resolve() for mask in masks.values()}:
         raise FloradaError(f"a mask would overwrite {clash.pop()}: choose another --out")
-    weights = segmenter.BUNDLED if model == DEFAULT_MODEL else Path(model)
-    if not weights.is_file():
-        raise FloradaError(f'there is no model "{model}": give bin-cnn or a .safetensors file')
-    network = segmenter.load(weights.read_bytes(), device)
+    network = methods.load(named_weights(model), device)
     cv2.setNumThreads(1)
     out.mkdir(parents=True, exist_ok=True)
 
     def measure(photo: Path) -> tuple[str, float | None, str]:
-        name = names[photo][0]
+        name = as_text(names[photo][0])
+        masks[photo].unlink(missing_ok=True)  # An earlier run's must not pass for this one's.
         try:
-            data = Folder(photo.parent).read(photo.name)
-            read_header(data)
-            image = decode(data)
+            image = decode(Folder(photo.parent).read(as_text(photo.name)))
         except FloradaError as error:
             complain(f"{name}: {error}")
             return name, None, "damaged"
@@ -62,19 +56,23 @@ def segment(
     with threads(network.threads) as pool, progress_bars() as bars:
         rows = list(bars.track(pool.map(measure, names), len(names), description="Segmenting"))
     table = out / "coverage.csv"
-    with table.open("w", newline="", encoding="utf-8", errors="backslashreplace") as file:
+    with table.open("w", newline="", encoding="utf-8") as file:
         write_csv(["file", "coverage", "quality"], rows, file)
     usable = sum(quality == "ok" for *_, quality in rows)
     say(f"Wrote {plural(usable, 'mask')} and {table}. Unusable: {len(rows) - usable:,}.")
 
 
 def _photographs(paths: list[Path], out: Path) -> list[Path]:
-    from florada.cameras.folder import Folder
+    from florada.cameras.folder import Folder, on_disk
 
     photos = []
-    for path in map(Path.resolve, paths):
+    for given in paths:
+        # A link to a photograph keeps its own name.
+        path = given.resolve() if given.is_dir() else given.parent.resolve() / given.name
+        if path == out.resolve():
+            raise FloradaError(f"masks in {out} would pass for photographs: choose another --out")
         if path.is_dir():
-            inside = [path / file.path for file in Folder(path).files()]
+            inside = [path / on_disk(file.path) for file in Folder(path).files()]
             # The masks of an earlier run are not photographs.
             photos += [
                 each for each in inside if out.resolve() not in each.parents[: -len(path.parts)]

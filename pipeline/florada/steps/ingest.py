@@ -1,16 +1,18 @@
 """The first step: from the cameras' sources to the object store and the `frames` table."""
 
 import math
-from collections.abc import Callable
+from concurrent.futures import Executor
 from dataclasses import dataclass, field
-from datetime import UTC, date, datetime, timedelta
-from functools import partial
-from typing import Any
+from datetime import UTC, datetime, timedelta
 
-from florada.cameras.sources import Archive, Snapshot, SourceFile, open_source
+from florada.cameras.schedule import place
+from florada.cameras.sources import Archive, Snapshot, open_source
+from florada.cameras.times import fetched_reading, possible_days
 from florada.errors import FloradaError
 from florada.steps.intake import Accepted, Rejected, take_file, take_snapshot
-from florada.steps.register import Registered, register_camera, register_sites
+from florada.steps.listing import Unstored, file_row, list_unstored
+from florada.steps.placing import Registered
+from florada.steps.register import register_camera, register_sites
 from florada.steps.threads import threads
 from florada.steps.workspace import Selection, Workspace
 from florada.storage.database import Row, holding, insert, run
@@ -40,52 +42,55 @@ def ingest(workspace: Workspace, selection: Selection, *, live: bool = False) ->
     """
     register_sites(workspace)
     chosen = workspace.cameras(selection)
-    result = Ingested()
 
-    def ingest_camera(camera_id: int) -> None:
+    def ingest_camera(camera_id: int) -> Ingested:
         site, camera = chosen[camera_id]
+        result, problem = Ingested(), None
         patience = LIVE_PATIENCE_SECONDS if live else math.inf
         with holding(workspace.database, f"camera {camera_id}", patience) as held:
             if not held:
-                return  # A backfill is at work on it, and the next live run is minutes away.
-            problem = None
+                return result  # A backfill is at work on it, and the next live run is minutes away.
             try:
                 registered = register_camera(workspace, camera_id, site, camera)
                 source = open_source(camera)
                 if isinstance(source, Archive):
-                    _ingest_files(workspace, registered, source, selection, live, files.map, result)
+                    _ingest_files(workspace, registered, source, selection, live, readers, result)
                 elif live and _snapshot_is_due(workspace, registered):
                     _ingest_snapshot(workspace, registered, source, result)
                 else:
-                    return
+                    return result  # Nothing was tried, so what went wrong last time still stands.
             except FloradaError as error:
                 problem = str(error)
                 result.problems.append(f"{camera.name}: {problem}")
             with workspace.database.begin() as connection:
                 note = "UPDATE cameras SET problem = :problem WHERE id = :id"
                 run(connection, note, problem=problem, id=camera_id)
+        return result
 
     # Cameras go side by side too, so that one that does not answer holds up no other.
-    with threads(THREADS) as cameras, threads(THREADS) as files:
-        list(cameras.map(ingest_camera, chosen))
-    return result
+    with threads(THREADS) as cameras, threads(THREADS) as readers:
+        results = list(cameras.map(ingest_camera, chosen))
+    return Ingested(
+        sum(each.files for each in results),
+        sum(each.rejected for each in results),
+        [problem for each in results for problem in each.problems],
+    )
 
 
 def _snapshot_is_due(workspace: Workspace, camera: Registered) -> bool:
-    now = camera.locate(datetime.now(camera.site.zone).replace(tzinfo=None))
-    if now["slot"] is None or now["local_time"] < now["slot"]:
+    now = place(fetched_reading(datetime.now(UTC), camera.site).camera_time, (), camera.site)
+    if now.slot is None or now.local_time < now.slot:
         return False
     taken = "SELECT 1 FROM frames WHERE (camera_id, local_date, slot) = (:id, :local_date, :slot)"
     with workspace.database.connect() as connection:
-        return not run(connection, taken, id=camera.id, **now).first()
+        return not run(connection, taken, id=camera.id, **vars(now)).first()
 
 
 def _ingest_snapshot(
     workspace: Workspace, camera: Registered, source: Snapshot, result: Ingested
 ) -> None:
-    snapshot = take_snapshot(source.fetch(), datetime.now(UTC), camera.site)
-    place = camera.locate(snapshot.columns["camera_time"])
-    _commit(workspace, [], [_store(workspace, camera, snapshot, place)])
+    snapshot = take_snapshot(source, camera.site)
+    _commit(workspace, [], [_store(workspace, camera, snapshot, camera.locate(snapshot.columns))])
     result.files += 1
 
 
@@ -95,81 +100,51 @@ def _ingest_files(
     source: Archive,
     selection: Selection,
     live: bool,
-    each: Callable[..., Any],
+    readers: Executor,
     result: Ingested,
 ) -> None:
-    arrivals, waiting = _list(workspace, camera.id, source)
     recently = datetime.now(UTC) - RECENT
-    wanted = Selection(first=recently.date()) if live else selection
-    work = [(file, False) for file in arrivals] + [
-        (file, True)
-        for file, day in waiting
-        if (day in wanted if day else not live or file.modified > recently)
-    ]
+    days = Selection(first=recently.date()) if live else selection
 
-    def take(file: SourceFile, was_waiting: bool) -> tuple[Row | None, Row | None]:
+    def is_worth_reading(each: Unstored) -> bool:
+        if live and each.arrived:
+            return True
+        if each.day:
+            return each.day in days
+        if live and each.file.modified < recently:
+            return False
+        first, last = possible_days(each.file.path, each.file.modified, camera.camera, camera.site)
+        return first <= days.last and last >= days.first
+
+    def take(each: Unstored) -> tuple[Row | None, Row | None]:
         """The file's row and its frame's, as far as it has them."""
-        row = _file_row(camera.id, file)
-        match take_file(source, file, camera.camera, camera.site):
-            case Rejected(reason, retry):
-                return row | {"rejection": reason} | ({"modified": None} if retry else {}), None
-            case Accepted() as accepted:
-                place = camera.locate(accepted.columns["camera_time"])
-                row["local_date"] = place["local_date"]
-                in_scope = place["local_date"] in wanted or place["clock_suspect"]
-                if in_scope or (live and not was_waiting):
-                    frame = _store(workspace, camera, accepted, place)
-                    return row | {"original": frame["original"]}, frame
-                if was_waiting:
-                    return row, None
-        return None, None  # It stays an arrival, for the next run to find.
+        taken = take_file(source, each.file, camera.camera, camera.site)
+        row, again = file_row(camera.id, each.file), {"modified": None}
+        if taken is None:
+            return None, None
+        if isinstance(taken, Rejected):
+            return row | {"rejection": taken.reason} | (again if taken.retry else {}), None
+        placed = camera.locate(taken.columns)
+        row["local_date"] = placed["local_date"]
+        if (live and each.arrived) or placed["local_date"] in days or placed["clock_suspect"]:
+            frame = _store(workspace, camera, taken, placed)
+            return row | {"original": frame["original"]}, frame
+        # An arrival that a backfill has no use for must still be one to the next live run.
+        return row | (again if each.arrived else {}), None
 
+    work = list(filter(is_worth_reading, list_unstored(workspace, camera.id, source)))
     for start in range(0, len(work), BATCH):
-        taken = list(each(take, *zip(*work[start : start + BATCH], strict=True)))
-        rows, frames = (list(filter(None, column)) for column in zip(*taken, strict=True))
+        batch = list(readers.map(take, work[start : start + BATCH]))
+        rows, frames = [row for row, _ in batch if row], [frame for _, frame in batch if frame]
         _commit(workspace, rows, frames)
         result.files += len(frames)
         result.rejected += sum(row["rejection"] is not None for row in rows)
 
 
-def _list(
-    workspace: Workspace, camera_id: int, source: Archive
-) -> tuple[list[SourceFile], list[tuple[SourceFile, date | None]]]:
-    """The files that are new or changed, and those that wait for a backfill, with their days."""
-    listed = {file.path: file for file in source.files()}
-    with workspace.database.begin() as connection:
-        ask = partial(run, connection, id=camera_id)
-        if ask("SELECT listed_at IS NULL FROM cameras WHERE id = :id").scalar():
-            insert(connection, "files", [_file_row(camera_id, file) for file in listed.values()])
-        known = ask("""
-            SELECT path, size, modified, local_date, original IS NULL AND rejection IS NULL AS waits
-            FROM files WHERE camera_id = :id
-        """).all()
-        if known and not listed:
-            raise FloradaError("its source held files before, and is empty now: is it mounted?")
-        gone = [row.path for row in known if row.path not in listed]
-        ask("DELETE FROM files WHERE camera_id = :id AND path = ANY(:gone)", gone=gone)
-        ask("UPDATE cameras SET listed_at = now() WHERE id = :id")
-    waiting = []
-    for path, size, modified, day, waits in known:
-        file = listed.get(path)
-        if file and (file.size, file.modified) == (size, modified):
-            del listed[path]
-            if waits:
-                waiting.append((file, day))
-    return list(listed.values()), sorted(waiting, key=lambda pair: pair[0].path)
-
-
-def _file_row(camera_id: int, file: SourceFile) -> dict[str, Any]:
-    facts = {"path": file.path, "size": file.size, "modified": file.modified}
-    unknown = dict.fromkeys(["local_date", "original", "rejection"])
-    return {"camera_id": camera_id, "seen_at": datetime.now(UTC), **facts, **unknown}
-
-
-def _store(workspace: Workspace, camera: Registered, accepted: Accepted, place: Row) -> Row:
+def _store(workspace: Workspace, camera: Registered, accepted: Accepted, placed: Row) -> Row:
     original = workspace.store.put("originals", accepted.data, accepted.suffix)
-    own = {"camera_id": camera.id, "original": original, "pending": place["setup_id"] is not None}
-    return {**accepted.columns, **place, **own}
+    own = {"camera_id": camera.id, "original": original, "pending": placed["setup_id"] is not None}
+    return {**accepted.columns, **placed, **own}
 
 
 def _commit(workspace: Workspace, files: list[Row], frames: list[Row]) -> None:

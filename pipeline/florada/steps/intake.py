@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from florada.cameras.sources import Archive, SourceFile
+from florada.cameras.sources import Archive, Snapshot, SourceFile
+from florada.cameras.times import Reading, fetched_reading, read_clock
 from florada.errors import FloradaError
 from florada.settings import Camera, Site
-from florada.steps.register import reading_columns
 from florada.vision.header import BadImage, Header, read_header
 
 SETTLE_SECONDS = 3
@@ -40,40 +40,39 @@ def take_file(
         data = source.read(file.path)
         header = read_header(data)
     except FloradaError as error:
-        if _is_changing(source, file):
+        age = (datetime.now(UTC) - file.modified).total_seconds()
+        if -1 < age < SETTLE_SECONDS:
+            time.sleep(SETTLE_SECONDS - age)
+        if _has_changed(source, file):
             return None
         return Rejected(str(error), retry=not isinstance(error, BadImage))
+    if camera.time_from == "modified" and _has_changed(source, file):
+        return None  # The next shot has overwritten it, and must not get this one's time.
     try:
-        reading = reading_columns(file.path, header.exif_time, file.modified, camera, site)
+        reading = read_clock(file.path, header.exif_time, file.modified, camera, site)
     except FloradaError as error:
         return Rejected(str(error))
     return _accept(data, header, file.path, file.modified, reading)
 
 
-def take_snapshot(data: bytes, fetched: datetime, site: Site) -> Accepted:
+def take_snapshot(source: Snapshot, site: Site) -> Accepted:
     """A live picture is stamped with the moment that it was fetched, whatever it says itself."""
-    local = fetched.astimezone(site.zone).replace(tzinfo=None)
-    reading = {"camera_time": local, "time_source": "fetched", "name_time": None, "exif_time": None}
-    return _accept(data, read_header(data), f"snapshot {local:%F %T}", fetched, reading)
+    data, fetched = source.fetch(), datetime.now(UTC)
+    reading = fetched_reading(fetched, site)
+    name = f"snapshot {reading.camera_time:%Y-%m-%d %H:%M:%S}"
+    return _accept(data, read_header(data), name, fetched, reading)
 
 
 def _accept(
-    data: bytes, header: Header, path: str, modified: datetime, reading: dict[str, Any]
+    data: bytes, header: Header, path: str, modified: datetime, reading: Reading
 ) -> Accepted:
     facts = {"file": path, "modified": modified, "width": header.width, "height": header.height}
     exif = header.exif_time and header.exif_time.isoformat()
-    return Accepted(data, SUFFIXES[header.format], facts | reading | {"exif_reading": exif})
+    return Accepted(data, SUFFIXES[header.format], facts | vars(reading) | {"exif_reading": exif})
 
 
-def _is_changing(source: Archive, file: SourceFile) -> bool:
-    if file.path.endswith("/"):
-        return False
-    age = (datetime.now(UTC) - file.modified).total_seconds()
-    if -1 < age < SETTLE_SECONDS:
-        time.sleep(SETTLE_SECONDS - age)
+def _has_changed(source: Archive, file: SourceFile) -> bool:
     try:
-        now = source.stat(file.path)
+        return source.stat(file.path) != file
     except FloradaError:
         return False
-    # S3 gives milliseconds in a listing, and whole seconds for one object.
-    return not now or now.size != file.size or (now.modified - file.modified).total_seconds() >= 1

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from sqlalchemy import Connection
 
+from florada.steps.listing import ask_sources_again
 from florada.steps.meter import Meter
 from florada.steps.workspace import SELECTED, Selection, Workspace
 from florada.storage.database import Row, insert, run
@@ -36,6 +37,7 @@ def measure(workspace: Workspace, selection: Selection, most: int | None = None)
     left = f"SELECT 1 FROM frames WHERE pending AND {SELECTED} AND id <> ALL(:lost) LIMIT 1"
     meter, result = Meter(workspace), Measured()
     lost: list[int] = []
+    originals: list[str] = []
     while most is None or result.frames < most:
         with workspace.database.begin() as connection:
             size = FRAMES_PER_THREAD * meter.threads
@@ -50,10 +52,13 @@ def measure(workspace: Workspace, selection: Selection, most: int | None = None)
                 if isinstance(outcome, MissingObject):
                     lost.append(frame.id)
                     result.problems.append(str(outcome))
+                    if frame.original in str(outcome):
+                        originals.append(frame.original)
                 else:
                     done.append(outcome)
             _commit(connection, done)
             result.frames += len(done)
+    ask_sources_again(workspace, originals)
     result.problems = sorted(set(result.problems))
     return result
 

@@ -1,6 +1,5 @@
 """What is measured of one frame, and what has to be loaded for it."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
@@ -8,18 +7,18 @@ from typing import Any
 import cv2
 
 from florada.steps.models import model_weights
+from florada.steps.reference import find_reference
 from florada.steps.threads import threads
 from florada.steps.workspace import Workspace
 from florada.storage.database import Row, run
 from florada.storage.objects import MissingObject
-from florada.vision import segmenter
+from florada.vision import methods, segmenter
+from florada.vision.arrays import Mask
 from florada.vision.cores import cores
 from florada.vision.decode import decode
 from florada.vision.examine import View, examine
 from florada.vision.header import BadImage
 from florada.vision.region import coverage, decode_mask, encode_mask
-
-REFERENCE_TRIES = 10
 
 _FINDINGS = ["quality", "lighting", "contrast", "gcc", "brightness", "moved"]
 _UNKNOWN = {
@@ -35,11 +34,18 @@ class Setup:
     segmenter: segmenter.Segmenter
     view: View
     flower_size: float | None
-    reference_width: int | None
+    """Pixels of the reference."""
+    reference_width: int | None = None
+    working_width: int = 0
+    """The width at which the model sees the reference when it is given no flower size."""
 
     def flower_size_at(self, width: int) -> float | None:
-        """The setting is in the reference's pixels, and follows a change of resolution."""
-        return self.flower_size and self.flower_size * width / (self.reference_width or width)
+        """After a change of resolution, the model sees flowers as large as in the reference."""
+        if self.reference_width is None or width == self.reference_width:
+            return self.flower_size
+        if self.flower_size:
+            return self.flower_size * width / self.reference_width
+        return segmenter.FLOWER_SIZE * width / self.working_width
 
 
 class Meter:
@@ -49,7 +55,7 @@ class Meter:
         cv2.setNumThreads(1)  # The frames are spread over the cores already.
         self.workspace = workspace
         self.threads = cores()
-        self._setups: dict[int, Setup] = {}
+        self._setup = cache(self._load_setup)
         self._segmenter = cache(self._load_segmenter)
         # Most frames have no flowers, and so the same mask.
         self._put_mask = lru_cache(64)(lambda png: workspace.store.put("masks", png, ".png"))
@@ -84,53 +90,43 @@ class Meter:
             row["mask"] = self._put_mask(encode_mask(flowers))
         return row
 
-    def _setup(self, setup_id: int) -> Setup | MissingObject:
-        if setup_id in self._setups:
-            return self._setups[setup_id]
+    def _load_setup(self, setup_id: int) -> Setup | MissingObject:
         store = self.workspace.store
         with self.workspace.database.connect() as connection:
             row = run(connection, "SELECT * FROM setups WHERE id = :id", id=setup_id).one()
         try:
             region = decode_mask(store.get(row.region)) if row.region else None
-            key = row.reference or self._choose_reference(row, View(region))
+            key = row.reference or self._choose_reference(row, region)
             reference = decode(store.get(key)) if key else None
             model = self._segmenter(row.model)
         except MissingObject as error:
             return error
-        width = None if reference is None else reference.shape[1]
-        setup = Setup(model, View(region, reference), row.flower_size, width)
-        if reference is not None:  # or else a later batch may bring one
-            self._setups[setup_id] = setup
-        return setup
+        if reference is None:
+            return Setup(model, View(region), row.flower_size)
+        widths = reference.shape[1], segmenter.working_image(reference).shape[1]
+        return Setup(model, View(region, reference), row.flower_size, *widths)
 
-    def _choose_reference(self, setup: Any, view: View) -> str | None:
-        """The frame that the region was drawn on if that is known, else the first usable noon."""
-        candidates = """
-            SELECT original FROM frames
+    def _choose_reference(self, setup: Any, region: Mask | None) -> str | None:
+        """Of two calls that choose at once, both get the choice of the first."""
+        pending = """
+            SELECT original, file, local_date, local_time, clock_suspect FROM frames
             WHERE camera_id = :camera AND setup_id = :id AND pending
-            ORDER BY
-                right(file, length(:sample)) = :sample DESC, clock_suspect,
-                local_time NOT BETWEEN '10:00' AND '14:00', local_date,
-                abs(extract(epoch FROM local_time - '12:00'))
-            LIMIT :tries
         """
         keep = """
             UPDATE setups SET reference = coalesce(reference, :key)
             WHERE id = :id RETURNING reference
         """
+        store = self.workspace.store
         with self.workspace.database.begin() as connection:
-            given = {"camera": setup.camera_id, "sample": setup.sample_image or ""}
-            keys = run(connection, candidates, id=setup.id, tries=REFERENCE_TRIES, **given)
-            for key in keys.scalars().all():
-                with suppress(BadImage, MissingObject):
-                    if examine(decode(self.workspace.store.get(key)), view).quality == "ok":
-                        return str(run(connection, keep, id=setup.id, key=key).scalar_one())
-        return None
+            frames = run(connection, pending, camera=setup.camera_id, id=setup.id).mappings()
+            found = find_reference(
+                frames, setup.sample_image, region, lambda frame: store.get(frame["original"])
+            )
+            key = found and found[0]["original"]
+            return run(connection, keep, id=setup.id, key=key).scalar()
 
     def _load_segmenter(self, model: str) -> segmenter.Segmenter:
-        loaded = segmenter.load(
-            model_weights(self.workspace, model), self.workspace.settings.device
-        )
+        loaded = methods.load(model_weights(self.workspace, model), self.workspace.settings.device)
         # One more than the device needs, to work while another waits for the store.
         self.threads = loaded.threads + 1
         return loaded
