@@ -4,9 +4,9 @@ import csv
 import re
 from datetime import date
 from pathlib import Path, PurePosixPath
-from typing import Any
 
 from florada.errors import FloradaError
+from florada.steps.views import Record, records
 from florada.steps.workspace import Workspace
 from florada.storage.database import run
 from florada.vision.arrays import Mask
@@ -36,7 +36,7 @@ def remove_label(workspace: Workspace, frame_id: int) -> None:
         run(connection, "DELETE FROM labels WHERE frame_id = :id", id=frame_id)
 
 
-def suggest_frames(workspace: Workspace, site: str) -> list[dict[str, Any]]:
+def suggest_frames(workspace: Workspace, site: str) -> list[Record]:
     """The unlabelled frames that would teach a model most, the best first.
 
     Frames are of one kind when they share an angle, a lighting, and lying in an event or not.
@@ -69,8 +69,7 @@ def suggest_frames(workspace: Workspace, site: str) -> list[dict[str, Any]]:
         FROM queued WHERE NOT labelled
         ORDER BY turn, flowering DESC, coverage DESC, frame_id LIMIT :most
     """
-    with workspace.database.connect() as connection:
-        return list(map(dict, run(connection, query, site=site, most=SUGGESTIONS).mappings()))
+    return records(workspace, query, site=site, most=SUGGESTIONS)
 
 
 def export_labels(workspace: Workspace, folder: Path) -> int:
