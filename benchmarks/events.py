@@ -84,21 +84,31 @@ def score(method: Method, seasons: Iterable[Season]) -> Counter[str]:
     return tally
 
 
-def replay(seasons: Iterable[Season]) -> tuple[int, list[int]]:
-    """Detect after each day: the number of false starts, and each true start's delay in days."""
-    false_starts, delays = 0, []
-    for season in seasons:
-        known: list[Event] = []
-        for today in season.frames["local_date"].unique():
-            events = florada(season.frames[season.frames["local_date"] <= today])
-            kept = match(_spans(known), _spans(events))
-            for index, true in zip(kept, _truths(season, events), strict=True):
-                if index is None and true is None:
-                    false_starts += 1
-                elif index is None and true is not None:
-                    delays.append((today.date() - true.onset).days)
-            known = events
-    return false_starts, delays
+def replay(season: Season) -> Counter[str]:
+    """Detect after each day, and count the starts: the days on which an event gets a new id."""
+    starts: list[date] = []
+    announced: dict[Flowering, int] = {}
+    known: list[Event] = []
+    ids: list[int] = []
+    for today in season.frames["local_date"].unique():
+        events = florada(season.frames[season.frames["local_date"] <= today])
+        old_ids, ids = ids, []
+        for kept, true in zip(
+            match(_spans(known), _spans(events)), _truths(season, events), strict=True
+        ):
+            ids.append(len(starts) if kept is None else old_ids[kept])
+            if kept is None:
+                starts.append(today.date())
+            if true:
+                announced.setdefault(true, ids[-1])
+        known = events
+    delays = [(starts[first] - true.onset).days for true, first in announced.items()]
+    return Counter(
+        true=len(delays),
+        false=len(starts) - len(set(announced.values())),
+        early=sum(delay < 0 for delay in delays),
+        late=sum(delay > 1 for delay in delays),
+    )
 
 
 def _row(name: str, tally: Counter[str]) -> str:
@@ -140,11 +150,14 @@ def main(first_seed: int = 10_000, seasons: int = 500, replays: int = 50) -> Non
         detect(frames)
     print(f"CPU time for 92 days of 11 frames: {(time.process_time() - began) / len(full):.3f} s")
 
-    false_starts, delays = replay([season for season in disturbed if season.change][:replays])
-    print(f"Day by day, in {replays} seasons with a tag or a step: {false_starts} false starts")
-    print(
-        f"True starts: {len(delays)}, {np.mean(np.array(delays) <= 1):.0%} by the day after onset"
-    )
+    for name, changed in (("with", True), ("without", False)):
+        part = [season for season in disturbed if bool(season.change) == changed][:replays]
+        starts = sum(map(replay, part), Counter[str]())
+        print(
+            f"Day by day, {len(part)} seasons {name} a tag or step: {starts['false']} false or "
+            f"repeated starts; {starts['true']} true ones, of which {starts['early']} before the "
+            f"onset and {starts['late']} more than a day after it"
+        )
 
 
 if __name__ == "__main__":

@@ -71,12 +71,13 @@ def simulate(seed: int, disturbed: bool = True) -> Season:
     usable = ~(fog & noticed) & (rng.random(shape) > 0.02)
     taken = _taken(rng, shape)
 
+    lighting = np.where(intense & ~fog, "intense", "soft")
     day = np.broadcast_to(np.arange(DAYS)[:, None], shape)
     frames = pd.DataFrame(
         {
             "local_date": pd.to_datetime(np.datetime64(start) + day[taken]),
             "hour": (hours + rng.uniform(0, 0.03, shape))[taken],
-            "lighting": np.where(usable, np.where(intense & ~fog, "intense", "soft"), None)[taken],
+            "lighting": pd.Series(lighting[taken]).where(usable[taken]),
             "coverage": np.where(usable, coverage.clip(0, 1), np.nan)[taken],
         }
     )
@@ -104,7 +105,7 @@ def _flowerings(rng: np.random.Generator) -> list[Floats]:
         peak = rng.integers(DAYS)
         curve = np.interp(np.arange(DAYS), [peak - rise, peak, peak + fall], [0, 1, 0])
         return [curve * _log_uniform(rng, 0.01, 0.1)]
-    number = rng.integers(6)
+    number = int(rng.integers(6))
     peaks = np.sort(rng.integers(DAYS - 7 * max(number - 1, 0), size=number))
     return [_coffee(rng, peak + 7 * index) for index, peak in enumerate(peaks)]
 

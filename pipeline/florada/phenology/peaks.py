@@ -193,10 +193,8 @@ def _stands_out(peak: _Peak) -> bool:
     if near.slots[peak.span][strength > 0.4].sum() > 1:
         return True
     beside = np.isin(np.abs(near.day - near.day[peak.top]), [1, 2])
-    shoots_rarely = np.median(near.slots) <= 2
-    return bool(peak.hints[beside].any()) or (
-        shoots_rarely and peak.rise[peak.top] >= LARGEST_VISITOR
-    )
+    too_large = np.median(near.slots) <= 2 and peak.rise[peak.top] >= LARGEST_VISITOR
+    return bool(too_large or peak.hints[beside].any())
 
 
 def _is_no_step(peak: _Peak) -> bool:

@@ -1,7 +1,7 @@
 """What is known of a flowering."""
 
-from dataclasses import dataclass
 import datetime
+from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
