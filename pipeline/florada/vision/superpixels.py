@@ -27,7 +27,7 @@ class Patches:
     superpixels: NDArray[np.int32]
     """Height x width: the number of each pixel's superpixel."""
     owners: NDArray[np.int32]
-    """Scales x superpixels: the patch that holds each. One that lasts over scales has one number."""
+    """Scales x superpixels: the patch that holds each. A patch keeps its number across scales."""
 
     def means(self, values: NDArray) -> NDArray[np.float64]:
         """Each patch's mean of an array that has the image's height and width."""
