@@ -8,7 +8,7 @@ install: .venv/installed
 .venv/installed: pyproject.toml requirements.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Florada needs Python 3.11 or newer: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --requirement requirements.txt --editable '.[test]'
+	$(BIN)/pip install --quiet --requirement requirements.txt --editable '.[celery,test]'
 	touch $@
 
 demo: install
@@ -21,4 +21,4 @@ test: install
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup

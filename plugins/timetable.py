@@ -1,7 +1,8 @@
 """A schedule with one run at each of a site's local shooting times."""
 
+from bisect import bisect
 from collections.abc import Sequence
-from datetime import UTC, datetime, time, timedelta
+from datetime import datetime, time, timedelta
 from typing import Any, Self
 
 import pendulum
@@ -51,12 +52,10 @@ class ShootingTimes(Timetable):
         """From the last slot at or before the moment, to the next."""
         zone = parse_zone(self.timezone)
         today = moment.astimezone(zone).date()
-        slots = [
-            pendulum.instance(datetime.combine(today + timedelta(days), each, zone).astimezone(UTC))
+        slots = sorted(
+            datetime.combine(today + timedelta(days), each, zone).timestamp()
             for days in range(-2, 3)
             for each in self.times
-        ]
-        return DataInterval(
-            max(slot for slot in slots if slot <= moment),
-            min(slot for slot in slots if slot > moment),
         )
+        after = bisect(slots, moment.timestamp())
+        return DataInterval(*map(pendulum.from_timestamp, slots[after - 1 : after + 1]))

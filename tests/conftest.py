@@ -4,6 +4,7 @@ import secrets
 import shutil
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -16,6 +17,16 @@ from tests.farm import Farm, Outcome
 # The tests must never reach the servers of whoever runs them.
 for name in [name for name in os.environ if name.startswith(("FLORADA_", "AIRFLOW_"))]:
     del os.environ[name]
+AIRFLOW_HOME = TemporaryDirectory()  # Importing Airflow writes to its home.
+os.environ["AIRFLOW_HOME"] = AIRFLOW_HOME.name
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """The tests that share an Airflow go to one process, which then starts the only one."""
+    for item in items:
+        if "airflow_servers" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("airflow"))
 
 
 @pytest.fixture(scope="session")
