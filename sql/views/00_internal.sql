@@ -23,8 +23,11 @@ SELECT
     usable_frames, coverage, baseline
 FROM site_events
 JOIN cameras USING (site_id)
-JOIN days ON camera_id = cameras.id AND local_date BETWEEN onset_date AND end_date
-WHERE judged;
+CROSS JOIN LATERAL (
+    SELECT * FROM days
+    WHERE camera_id = cameras.id AND local_date BETWEEN onset_date AND end_date AND judged
+    OFFSET 0  -- or the planner, which takes an event to last for months, reads all the days
+) AS days;
 
 -- The usable frames of those days.
 CREATE OR REPLACE VIEW internal.event_frames AS

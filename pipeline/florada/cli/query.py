@@ -5,9 +5,11 @@ from typing import Annotated, Any
 import typer
 
 from florada.cli import options
-from florada.cli.output import complain, print_table, say, write_csv
+from florada.cli.output import complain, plural, print_table, say, write_csv
 from florada.cli.servers import started
 from florada.errors import FloradaError
+
+_CAMERAS = "site = ANY(:sites) AND camera = ANY(:cameras)"
 
 
 def sql(
@@ -25,7 +27,9 @@ def sql(
         try:
             result = connection.exec_driver_sql(query, execution_options={"no_parameters": True})
         except DBAPIError as error:
-            raise FloradaError(str(error.orig).splitlines()[0]) from error
+            lines = str(error.orig).splitlines()
+            hints = [line.removeprefix("HINT:").strip() for line in lines if line[:5] == "HINT:"]
+            raise FloradaError(". ".join([lines[0], *hints])) from error
         if result.returns_rows:
             (write_csv if csv else print_table)(list(result.keys()), result)
 
@@ -41,13 +45,14 @@ def events(
     names = {"sites": [s.name for s, _ in chosen], "cameras": [c.name for _, c in chosen]}
     query = "SELECT * FROM site_flowering_events WHERE site = ANY(:sites)"
     if cameras:
-        query = "SELECT * FROM flowering_events WHERE site = ANY(:sites) AND camera = ANY(:cameras)"
+        query = f"SELECT * FROM flowering_events WHERE {_CAMERAS}"
     with workspace.database.connect() as connection:
         result = run(connection, f"{query} ORDER BY site, peak_date, 2", **names)
         header, rows = list(result.keys()), result.all()
-        judged = run(connection, "SELECT DISTINCT site, camera FROM daily_coverage WHERE judged")
-        able = set(map(tuple, judged))
+        health = run(connection, f"SELECT * FROM camera_health WHERE {_CAMERAS}", **names).all()
+    able = {(row.site, row.camera) for row in health if not row.too_little_data}
     unable = [camera.name for s, camera in chosen if (s.name, camera.name) not in able]
+    unmeasured = sum(row.pending_frames + row.waiting_files for row in health)
 
     if csv:
         write_csv(header, rows)
@@ -58,6 +63,8 @@ def events(
         say("No flowering was found.")
     if unable:
         complain(f"Too little data to tell, from: {', '.join(unable)}")
+    if unmeasured:
+        complain(f"Not measured yet: {plural(unmeasured, 'file')}. florada backfill does the rest.")
 
 
 def _describe(event: Any) -> dict[str, object]:

@@ -26,6 +26,21 @@ _SERIES = """
         AND NOT pending AND clock_flag IS DISTINCT FROM 'reset'
     ORDER BY local_date, local_time
 """
+# A new slot leaves most days in its reach as they were, and those are not written again.
+_REPLACE_DAYS = """
+    WITH new AS (SELECT * FROM json_populate_recordset(NULL::days, :days)), gone AS (
+        DELETE FROM days WHERE camera_id = :camera AND local_date BETWEEN :first AND :last
+            AND local_date NOT IN (SELECT local_date FROM new)
+    )
+    INSERT INTO days
+    SELECT * FROM new
+    EXCEPT SELECT * FROM days WHERE camera_id = :camera AND local_date BETWEEN :first AND :last
+    ON CONFLICT (camera_id, local_date) DO UPDATE SET
+        (coverage, baseline, judged, frames, usable_frames, gcc_90, setup_id) = (
+            excluded.coverage, excluded.baseline, excluded.judged, excluded.frames,
+            excluded.usable_frames, excluded.gcc_90, excluded.setup_id
+        )
+"""
 
 
 def summarise(workspace: Workspace) -> None:
@@ -55,7 +70,7 @@ def _summarise_camera(connection: Connection, camera: int, first: date, last: da
     """Replace the days, and the events that peak, from `first` to `last`. Did an event change?"""
     series = run(connection, _SERIES, camera=camera, first=first - REACH, last=last + REACH)
     numbers = ["hour", "coverage", "gcc", "brightness", "sun_elevation"]
-    frames = pd.DataFrame(series.all(), columns=list(series.keys())).astype(
+    frames = pd.DataFrame(map(tuple, series), columns=list(series.keys())).astype(
         {"local_date": "datetime64[s]", "setup_id": "Int64", **dict.fromkeys(numbers, float)}
     )
     detection = detect(frames)
@@ -69,15 +84,8 @@ def _summarise_camera(connection: Connection, camera: int, first: date, last: da
     )
     days = days[pd.Timestamp(first) : pd.Timestamp(last)].reset_index().assign(camera_id=camera)
     window = {"camera": camera, "first": first, "last": last}
-    run(
-        connection,
-        """
-        DELETE FROM days WHERE camera_id = :camera AND local_date BETWEEN :first AND :last;
-        INSERT INTO days SELECT * FROM json_populate_recordset(NULL::days, :days)
-        """,
-        days=days.to_json(orient="records", date_format="iso", double_precision=15),
-        **window,
-    )
+    rows = days.to_json(orient="records", date_format="iso", double_precision=15)
+    run(connection, _REPLACE_DAYS, days=rows, **window)
 
     stored = "SELECT * FROM events WHERE camera_id = :camera AND peak_date BETWEEN :first AND :last"
     old = run(connection, f"{stored} ORDER BY peak_date", **window).mappings().all()

@@ -23,3 +23,11 @@ CREATE INDEX frames_doubted ON frames (camera_id) WHERE clock_doubt IS NOT NULL;
 CREATE INDEX frames_pending_by_camera ON frames (camera_id) WHERE pending;
 CREATE INDEX files_waiting ON files (camera_id) WHERE original IS NULL AND rejection IS NULL;
 CREATE INDEX files_by_original ON files USING hash (original);
+
+-- A camera's rows lie scattered over the tables, as they arrive slot by slot among the others'.
+-- These hold what most questions ask of them, side by side.
+DROP INDEX frames_by_day;
+CREATE INDEX frames_by_day ON frames (camera_id, local_date)
+    INCLUDE (setup_id, id, slot, pending, clock_doubt);
+CREATE INDEX measurements_by_setup ON measurements (setup_id, frame_id)
+    INCLUDE (coverage, quality, lighting);
