@@ -41,4 +41,6 @@ def reader_url(engine: Engine) -> URL:
         """
         for view in run(connection, ungranted, name=name).scalars().all():
             run(connection, f"GRANT SELECT ON public.{quote(view)} TO {quote(name)}")
-    return engine.url.set(drivername="postgresql", username=name, password=password)
+    # A login after the "?" would win over the reader's, and be printed with it.
+    address = engine.url.difference_update_query(["user", "password", "passfile", "sslpassword"])
+    return address.set(drivername="postgresql", username=name, password=password)
