@@ -67,6 +67,9 @@ def _path(value: object, info: ValidationInfo) -> Path:
         if os.name != "nt" and re.match(r"[A-Za-z]:[\\/]|\\", text):
             raise ValueError("is a Windows path: write where it is mounted here, such as /mnt/d/x")
         text = text.replace("\\", "/")
+        # A Mac writes an accent as a character of its own, and the disk may have it either way.
+        spellings = (unicodedata.normalize(form, text) for form in ("NFC", "NFD"))
+        text = next((each for each in spellings if os.path.lexists(folder / each)), text)
     try:
         return folder / Path(text).expanduser()
     except RuntimeError:

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from florada.cameras.times import Reading, read_clock
+from florada.cameras.schedule import place
+from florada.cameras.times import Reading, possible_days, read_clock
 from florada.errors import FloradaError
 from florada.settings import Camera, Site
 from florada.vision.header import read_header
@@ -314,3 +315,24 @@ def test_a_real_file_with_no_time_is_refused(photos):
     name = "Reconyx_HC500_Hyperfire.jpg"
     with pytest.raises(FloradaError, match="no EXIF time"):
         read(name, read_header((photos / "odd-files" / name).read_bytes()).exif_time)
+
+
+@given(
+    exif=st.none() | st.datetimes(datetime(2015, 1, 1), datetime(2018, 1, 1)),
+    time_from=st.sampled_from(["auto", "name", "exif", "modified"]),
+    path=st.sampled_from(["20170307_0800.jpg", "2017-03-07/08-00-00.jpg", "IMG_1.jpg"]),
+    hours=st.integers(-20_000, 20_000),
+)
+@settings(derandomize=True, deadline=None)
+def test_a_frames_day_is_among_those_that_its_name_allows(exif, time_from, path, hours):
+    correction = {"from": "2016-09-01", "to": "2017-03-07", "shift_hours": hours}
+    camera = Camera(
+        name="north", source="north", time_from=time_from, clock_corrections=[correction]
+    )
+    site, modified = Site(name="hillside", timezone="+08:00"), datetime(2019, 1, 1, 20, tzinfo=UTC)
+    first, last = possible_days(path, modified, camera, site)
+    with suppress(FloradaError):
+        reading = read_clock(path, exif, modified, camera, site)
+        assert (
+            first <= place(reading.camera_time, camera.clock_corrections, site).local_date <= last
+        )

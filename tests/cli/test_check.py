@@ -2,7 +2,10 @@ from datetime import datetime
 from io import BytesIO
 
 import numpy as np
+import pytest
 
+from florada.errors import FloradaError
+from florada.settings import load
 from florada.vision.decode import decode
 from tests.cameras.fake_camera import serving
 from tests.drawn import LEFT, leaves, mask, saved, shot, zero_filled
@@ -65,7 +68,18 @@ def test_a_camera_that_cannot_be_read_fails_the_check_but_not_the_others(desk, c
     cli("check", "--camera", "north")
 
 
-def test_a_misspelt_key_is_named(desk, cli):
+def test_a_path_is_found_however_its_accents_are_encoded(desk, cli):
+    desk.configure({"name": "north", "source": "cafe\u0301"})
+    desk.drop("caf\u00e9/20170307_1200.jpg", shot())
+    assert "1 file, on" in cli("check").out
+
+
+def test_a_misspelt_key_or_model_is_named(desk, cli):
+    desk.configure({"name": "north", "model": "otso"})
+    assert 'no model "otso"' in cli("check", code=1).err
+    desk.configure({"name": "north", "source": "http://127.0.0.1/a"}, slot_tolerance_minutes=0)
+    with pytest.raises(FloradaError, match="slot_tolerance_minutes leaves no time for a snapshot"):
+        load(desk.folder)
     desk.configure({"name": "north", "depresion": 52.5})
     assert 'unknown key "depresion"; did you mean "depression"?' in cli("check", code=1).err
 

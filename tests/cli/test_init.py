@@ -18,6 +18,6 @@ def test_it_overwrites_nothing_and_writes_nothing_wrong(desk, cli):
     assert "nowhere" in cli("init", "nowhere", code=1).err
     assert "America/Sao_Paulo" in cli("init", "--timezone", "Sao_Paulo", code=1).err
     assert not (desk.folder / "florada.toml").exists()
-    cli("init", "--timezone", "UTC")
+    assert "like this machine" in cli("init").out
     assert "exists already" in cli("init", code=1).err
     assert "has no cameras" in cli("check", code=1).err

@@ -57,7 +57,7 @@ def _check_store() -> list[str]:
 def _check_cameras(site_name: str | None, names: list[str], everything: bool) -> list[str]:
     from PIL import Image
 
-    from florada.steps.check import inspect_camera
+    from florada.steps.check import check_model, inspect_camera
     from florada.steps.workspace import Workspace
 
     workspace, problems = Workspace(), []
@@ -67,6 +67,7 @@ def _check_cameras(site_name: str | None, names: list[str], everything: bool) ->
     for site, camera in chosen:
         say(f"{site.name} / {camera.name}")
         try:
+            check_model(camera, workspace.folder)
             found = inspect_camera(site, camera, math.inf if everything else MOST_DECODED, _track)
         except FloradaError as error:
             say("  Cannot be read.")
@@ -148,6 +149,6 @@ def _file_name(label: str, taken: Counter[str]) -> Path:
 
 def _track(results: Iterable[Any], total: int) -> Iterator[Any]:
     bars = progress_bars()
-    bars.live.transient = True
+    bars.live.transient, bars.disable = True, not bars.console.is_terminal
     with bars:
         yield from bars.track(results, total, description="Reading")

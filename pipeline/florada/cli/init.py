@@ -20,7 +20,7 @@ def init(
     ] = None,
 ) -> None:
     """Write a commented florada.toml, with the cameras found in PHOTOS."""
-    import pendulum
+    from pendulum.tz.local_timezone import get_local_timezone
 
     from florada.cameras.discovery import find_cameras, left_out
     from florada.settings import FILE_NAME
@@ -33,7 +33,7 @@ def init(
     found = find_cameras(photos) if photos else []
     if photos and not found:
         raise FloradaError(f"there are no JPEG, PNG, TIFF or WebP files in {photos}")
-    zone = timezone or pendulum.local_timezone().name
+    zone = timezone or get_local_timezone().name
     keys = ("name", "source", "files", "roi")
     text = settings_text(site, zone, [{key: getattr(each, key) for key in keys} for each in found])
     file.parent.mkdir(parents=True, exist_ok=True)

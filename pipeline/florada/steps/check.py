@@ -1,10 +1,12 @@
 """What a backfill would make of a camera's files, found with no servers and nothing stored."""
 
 import math
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, time, timedelta
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from florada.cameras.regions import Region, read_regions, region_at
@@ -21,6 +23,7 @@ from florada.vision.arrays import Image, Mask
 from florada.vision.cores import cores
 from florada.vision.decode import decode
 from florada.vision.examine import View, examine
+from florada.vision.methods import METHODS
 from florada.vision.overlay import overlay
 from florada.vision.region import decode_mask, resize_mask
 
@@ -58,6 +61,15 @@ class Inspection:
             or each["taken_at"] > latest
             or (_is_at_night(each) and self.qualities.get(each["file"]) == "ok")
         ]
+
+
+def check_model(camera: Camera, folder: Path) -> None:
+    """Catch a mistyped name. Only the database knows whether an id is a model's."""
+    name = camera.model
+    if not name or name in METHODS or re.fullmatch(r"[0-9a-f]+", name):
+        return
+    if not (folder / Path(name).expanduser()).is_file():
+        raise FloradaError(f'there is no model "{name}": give bin-cnn, otsu, an id or a file')
 
 
 def inspect_camera(site: Site, camera: Camera, most_decoded: float, track: Track) -> Inspection:
