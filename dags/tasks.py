@@ -99,7 +99,10 @@ def run_measure(selection: Selection, *, live: bool) -> list[str]:
 
 
 def run_summarise(*, live: bool) -> None:
+    from florada.steps.notify import notify
     from florada.steps.summarise import summarise
 
     with workspace() as here:
         summarise(here)
+        if live:
+            notify(here)

@@ -121,8 +121,10 @@ def _sum_up(before: "Tally", after: "Tally", seconds: float) -> None:
         f"{plural(after.frames, 'frame')} in these days, {new:,} of them new; "
         f"{after.frames - after.pending:,} measured. It took {seconds:.0f} s."
     )
-    if after.other_days:
-        say(f"Left for a backfill of other days: {plural(after.other_days, 'file')}.")
+    if left := after.other_days + after.unread:
+        say(f"Left for a backfill of other days: {plural(left, 'file')}.")
+    elif not after.frames:
+        say("To see what the sources hold: florada check")
     if after.rejected:
         say(
             f"{plural(after.rejected, 'file')} rejected. "

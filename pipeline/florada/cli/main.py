@@ -10,16 +10,33 @@ from typing import Annotated
 
 import typer
 
-from florada.cli import backfill, demo, init, query, segment, servers
+from florada.cli import (
+    adapt,
+    backfill,
+    check,
+    connection,
+    demo,
+    evaluate,
+    export,
+    init,
+    labels,
+    models,
+    query,
+    report,
+    segment,
+    servers,
+    train,
+)
 from florada.cli.output import complain
 from florada.errors import FloradaError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
 for panel, commands in {
-    "Set up": [demo.demo, init.init, servers.up, servers.down, servers.status],
+    "Set up": [demo.demo, init.init, check.check, servers.up, servers.down, servers.status],
     "Measure": [backfill.backfill, segment.segment],
-    "Results": [query.events, query.sql],
+    "Results": [query.events, query.sql, connection.connection, export.export, report.report],
+    "Models": [models.models, adapt.adapt, train.train, evaluate.evaluate, labels.labels],
 }.items():
     for command in commands:
         app.command(rich_help_panel=panel)(command)
@@ -43,6 +60,7 @@ def florada(
 
 
 def main() -> None:
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         app()
     except Exception as error:

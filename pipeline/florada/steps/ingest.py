@@ -113,8 +113,8 @@ def _ingest_files(
             return each.day in days
         if live and each.file.modified < recently:
             return False
-        first, last = possible_days(each.file.path, each.file.modified, camera.camera, camera.site)
-        return first <= days.last and last >= days.first
+        file = each.file
+        return days.meets(*possible_days(file.path, file.modified, camera.camera, camera.site))
 
     def take(each: Unstored) -> tuple[Row | None, Row | None]:
         """The file's row and its frame's, as far as it has them."""

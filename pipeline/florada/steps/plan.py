@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from florada.cameras.sources import Archive, open_source
+from florada.cameras.times import possible_days
 from florada.errors import FloradaError
 from florada.steps.workspace import SELECTED, Selection, Workspace
 from florada.storage.database import run
@@ -87,8 +88,12 @@ def rehearse(workspace: Workspace, selection: Selection) -> list[str]:
             known = {tuple(row) for row in run(connection, settled, **scope)}
         try:
             source = open_source(camera)
-            files = source.files() if isinstance(source, Archive) else []
-            new = sum((file.path, file.size, file.modified) not in known for file in files)
+            spans = [
+                possible_days(file.path, file.modified, camera, site)
+                for file in (source.files() if isinstance(source, Archive) else ())
+                if (file.path, file.size, file.modified) not in known
+            ]
+            new = sum(selection.meets(*span) for span in spans)
             pending = tally(workspace, own).pending
             lines.append(f"{camera.name}: {new:,} files to read, {pending:,} frames to measure")
         except FloradaError as error:

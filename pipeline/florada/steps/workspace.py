@@ -40,6 +40,9 @@ class Selection:
     def __contains__(self, day: date) -> bool:
         return self.first <= day <= self.last
 
+    def meets(self, first: date, last: date) -> bool:
+        return first <= self.last and last >= self.first
+
 
 class Workspace:
     """By default the one that FLORADA_WORKSPACE names, else the current folder."""
@@ -86,11 +89,11 @@ class Workspace:
         """The selected cameras that are in the database, by their ids there."""
         chosen = self.settings.select(selection.site, selection.cameras)
         everything = """
-            SELECT sites.name, cameras.name, cameras.id
+            SELECT sites.name AS site, cameras.name, cameras.id
             FROM cameras JOIN sites ON sites.id = site_id
         """
         with self.database.connect() as connection:
-            ids = {(site, name): each for site, name, each in database.run(connection, everything)}
+            ids = {(row.site, row.name): row.id for row in database.run(connection, everything)}
         return {
             ids[site.name, camera.name]: (site, camera)
             for site, camera in chosen
