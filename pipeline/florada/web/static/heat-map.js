@@ -82,9 +82,9 @@ export function heatMap(season, frames, onpick) {
         xaxis: dayAxis(season),
         yaxis,
         hoverdistance: 4,
-        margin: { l: 48, r: 16, t: 36, b: 24 },
+        margin: { l: 48, r: 16, t: 44, b: 26 },
       },
     };
   }
-  return chart("Coverage by day and slot", 64 + Math.max(64, 15 * slots.length), figure, onpick);
+  return chart("Coverage by day and slot", 70 + Math.max(64, 15 * slots.length), figure, onpick);
 }
