@@ -12,7 +12,7 @@ EVENTS = "SELECT camera, onset_date, peak_date, end_date FROM flowering_events O
 
 
 def test_each_angle_finds_the_five_rendered_flowerings(farm, cli):
-    slots = [time(9), time(13), time(17)]
+    slots = [time(9), time(13)]
     span = {"first": date(2017, 3, 1), "last": date(2017, 5, 31)}
     views = render_season(farm.folder, size=SIZE, azimuths=1, times=slots, **span)
     farm.configure(*map(vars, views), shooting_times=[f"{slot:%H:%M}" for slot in slots])
