@@ -70,7 +70,9 @@ def _change(workspace: Workspace, selection: Selection, update: str, model: str 
         if not selection.cameras:
             sites = [site.name for site, _ in cameras.values()]
             run(connection, for_later_cameras, sites=sites, cameras=free, model=model)
-    refresh_cameras(workspace, selection)
+    for each, _ in moved:
+        site, camera = cameras[each]
+        refresh_cameras(workspace, Selection(site.name, [camera.name]))
     summarise(workspace)
     pending = tally(workspace, selection).pending
     return Change({names[each]: now for each, now in sorted(moved)}, pinned, pending)

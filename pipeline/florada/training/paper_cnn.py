@@ -1,5 +1,7 @@
 """Training the paper's VGG-16, for its CNN and its Bin+CNN alike."""
 
+from functools import cache
+
 import numpy as np
 import safetensors.torch
 import torch
@@ -75,23 +77,16 @@ def fit_network(job: Job) -> tuple[VGG, list[Epoch]]:
     frozen = network.features[:cut]
     learner = nn.Sequential(network.features[cut:], nn.Flatten(), network.classifier)
     optimiser = torch.optim.SGD(learner.parameters(), lr=RATE, momentum=MOMENTUM)
-    sampler = np.random.default_rng(recipe.seed)
 
-    @torch.no_grad()
-    def prepare(examples: list[Example], most: int) -> tuple[Tensor, Tensor]:
-        windows, classes = sample_windows(sampler, examples, job.cache, most, job.progress)
-        if not len(windows):
-            raise FloradaError("no superpixel is mostly flower: set --flower-size, or label more")
-        starts = tracked(range(0, len(windows), BATCH), "Windows", job.progress)
-        inputs = [frozen(vgg.normalised(windows[at : at + BATCH], device)) for at in starts]
-        return torch.cat(inputs), torch.from_numpy(classes).to(device)
-
-    inputs, classes = prepare(job.data.training, recipe.samples)
-    if not classes.any():
-        raise FloradaError("no superpixel is mostly flower: set --flower-size, or label more")
-    held_inputs, held_classes = prepare(job.data.held_out, recipe.samples // 5)
+    @cache
+    def samples() -> list[tuple[Tensor, Tensor]]:
+        """For training and held out. A run that was stopped after its last epoch needs neither."""
+        rng, data = np.random.default_rng(recipe.seed), job.data
+        parts = [(data.training, recipe.samples), (data.held_out, recipe.samples // 5)]
+        return [_frozen_features(rng, job, frozen, *part, device) for part in parts]
 
     def learn(rng: Generator) -> Figures:
+        inputs, classes = samples()[0]
         order, answers = torch.from_numpy(rng.permutation(len(classes))).to(device), []
         for batch in tracked(order.split(BATCH), "Batches", job.progress):
             outputs = learner(inputs[batch])
@@ -103,7 +98,8 @@ def fit_network(job: Job) -> tuple[VGG, list[Epoch]]:
         return _figures(torch.cat(answers), classes[order])
 
     def validate() -> Figures:
-        return _figures(torch.cat([*map(learner, held_inputs.split(BATCH))]), held_classes)
+        inputs, classes = samples()[1]
+        return _figures(torch.cat([*map(learner, inputs.split(BATCH))]), classes)
 
     return network, run_epochs(
         learner,
@@ -115,6 +111,23 @@ def fit_network(job: Job) -> tuple[VGG, list[Epoch]]:
         checkpoint=job.checkpoint,
         progress=job.progress,
     )
+
+
+@torch.no_grad()
+def _frozen_features(
+    rng: Generator,
+    job: Job,
+    frozen: nn.Module,
+    examples: list[Example],
+    most: int,
+    device: torch.device,
+) -> tuple[Tensor, Tensor]:
+    windows, classes = sample_windows(rng, examples, job.cache, most, job.progress)
+    if not classes.any() and any(each.truth.any() for each in examples):
+        raise FloradaError("no superpixel is mostly flower: set --flower-size, or label more")
+    starts = tracked(range(0, len(windows), BATCH), "Windows", job.progress)
+    inputs = [frozen(vgg.normalised(windows[at : at + BATCH], device)) for at in starts]
+    return torch.cat(inputs), torch.from_numpy(classes).to(device)
 
 
 def _figures(outputs: Tensor, classes: Tensor) -> Figures:
