@@ -126,7 +126,7 @@ def test_binarisation_outlines_shaded_flowers_and_drops_unsure_patches():
     image[10:21, 9:22] = 90
     image[10:21, 41:54] = image[10:21, 73:86] = 255
     odds, threshold = np.full((8, 24), -5, np.float32), np.full((8, 24), 0.2, np.float32)
-    odds[1:7, 1:7], odds[1:7, 9:15] = 4, 1
+    odds[1:7, 1:7], odds[1:7, 9:15] = 4, 0.5
     assert np.array_equal(binarise(image, odds, threshold), image[..., 0] == 90)
 
 

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 import torch
 from numpy.random import Generator
@@ -27,8 +28,8 @@ MOST_FRAMES = 24
 """The frames with the most false flowers are learnt from; every frame is checked for bloom."""
 
 RECALL_TOLERANCE = 0.03
-SURE, IN_FLOWER = 2.0, 0.003
-"""A frame is in flower when more than this share of it is flower at these log-odds (88%)."""
+IN_FLOWER, DOUBT = 0.003, 3.0
+"""A frame is in flower if this share of it stays flower with `DOUBT` taken off its log-odds."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,7 @@ def adapt(
     parts = Parts.draw(rng, 8 + steps // 10)
     bushes = [each for _ in range(1 + steps // 120) for each in rendered.bushes(rng, parts)]
     clusters = _clusters(rng, parts, 8 + steps // 5)
+    clusters += [_blushed(rng, each) for each in clusters]
 
     optimiser = torch.optim.Adam(network.parameters(), lr=1e-4)
     schedule = torch.optim.lr_scheduler.LambdaLR(
@@ -105,7 +107,7 @@ def _worst_frames(network: FlowerNet, images: Iterable[Image]) -> list[Picture]:
     worst: list[tuple[float, Image]] = []
     for number, image in enumerate(images, 1):
         odds, threshold = network.maps(image)
-        if (cover := binarise(image, odds - SURE, threshold).mean()) > IN_FLOWER:
+        if (cover := binarise(image, odds - DOUBT, threshold).mean()) > IN_FLOWER:
             raise FloradaError(
                 f"These days look as if they were in flower ({cover:.1%} of frame {number}): "
                 "choose days with no flowers."
@@ -119,6 +121,13 @@ def _worst_frames(network: FlowerNet, images: Iterable[Image]) -> list[Picture]:
 
 def _clusters(rng: Generator, parts: Parts, sprigs: int) -> list[Cutout]:
     return [each for _ in range(sprigs) for each in rendered.sprigs(rng, parts, flowering=True)]
+
+
+def _blushed(rng: Generator, cluster: Cutout) -> Cutout:
+    """Smoother and pinker: a stand-in for the real blossom that the model must not forget."""
+    smooth = cv2.medianBlur(cluster.pixels, int(rng.choice([3, 5])))
+    tint = np.array([1, 0.9, 0.98, 1]) ** rng.uniform(0, 1.5)
+    return Cutout((smooth * tint).astype(np.uint8), cluster.opacity)
 
 
 def _with_flowers(
@@ -137,8 +146,9 @@ def _loss(
     flower_free = functional.max_pool2d(labels, 3 * CELL, CELL, CELL) == 0
     flower_free[from_site:] = False
     drift = (odds - old_odds) ** 2 + (10 * (threshold - old_threshold)) ** 2
-    matters = torch.sigmoid(old_odds + 3)
-    return torch.where(flower_free, 4 * functional.relu(odds + 2.5) ** 2, matters * drift).mean()
+    # Losing a flower is the worse way to drift.
+    matters = torch.sigmoid(old_odds + 3) * (1 + (odds < old_odds))
+    return torch.where(flower_free, 3 * functional.relu(odds + 2) ** 2, matters * drift).mean()
 
 
 def _scores(network: FlowerNet, pixels: Labelled) -> Scores:

@@ -6,8 +6,11 @@ from numpy.typing import NDArray
 
 from florada.vision.arrays import Image, Mask
 
-SURE = 2.0
-"""A patch of likely cells counts only if one of them reaches these log-odds (88%)."""
+LIKELY, SURE = -1.0, 1.0
+"""A patch of cells above the first log-odds counts only if one of them passes the second."""
+
+ALLOWANCE = 0.03
+"""Taken off each threshold. Like the log-odds, it is chosen on the photos kept back in training."""
 
 
 def whiteness(image: Image) -> NDArray[np.uint8]:
@@ -17,7 +20,7 @@ def whiteness(image: Image) -> NDArray[np.uint8]:
 
 
 def _without_sure_cell(odds: NDArray[np.float32]) -> Mask:
-    count, numbers = cv2.connectedComponents((odds > 0).view(np.uint8))
+    count, numbers = cv2.connectedComponents((odds > LIKELY).view(np.uint8))
     patches = np.asarray(numbers, np.int32)
     unsure = np.ones(count, bool)
     unsure[0] = unsure[patches[odds > SURE]] = False
@@ -30,10 +33,16 @@ def binarise(image: Image, odds: NDArray[np.float32], threshold: NDArray[np.floa
     `odds` (log-odds) and `threshold` (0 to 1) are coarse maps that span the whole image.
     """
 
-    odds = np.where(_without_sure_cell(odds), -1, odds)
+    odds = np.where(_without_sure_cell(odds), -1, odds - LIKELY)
 
     def enlarged(levels: NDArray) -> NDArray:
         # As bytes, a full-size map costs a quarter of the time and memory.
         return cv2.resize((levels + 0.5).clip(0, 255).astype(np.uint8), image.shape[1::-1])
 
-    return (enlarged(128 + 16 * odds) > 128) & (whiteness(image) > enlarged(255 * threshold))
+    found = enlarged(128 + 16 * odds) > 128
+    white = whiteness(image) > enlarged(255 * (threshold - ALLOWANCE))
+    # Anthers and the slits between petals are dark, but are part of a cluster.
+    closed = cv2.morphologyEx(
+        (found & white).view(np.uint8), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8)
+    )
+    return closed.view(bool)
