@@ -69,17 +69,24 @@ def test_an_event_keeps_its_id_as_it_grows_and_as_cameras_join(farm):
     assert farm.rows(sites) == [(site_event_id, 2)]
 
 
-def test_days_and_events_go_when_their_frames_do(farm):
+def test_events_go_when_their_frames_do_and_come_back_under_their_ids(farm):
     farm.configure("north")
     store(farm.workspace, {"north": season(march(1), march(20), march(10))})
-    farm.rows("""
-        UPDATE frames SET pending = true;
+    ids = "SELECT event_id, site_event_id FROM flowering_events"
+    [before] = farm.rows(ids)
+    flip = """
+        UPDATE frames SET pending = NOT pending;
         INSERT INTO stale_days SELECT camera_id, local_date FROM frames
-    """)
+    """
+    farm.rows(flip)
     with ThreadPoolExecutor() as pool:
         list(pool.map(summarise, [farm.workspace, farm.workspace]))
     assert results(farm, "north") == [[], []]
     assert farm.rows("SELECT * FROM site_flowering_events") == []
+
+    farm.rows(flip)
+    summarise(farm.workspace)
+    assert farm.rows(ids) == [before]
 
 
 def test_events_prints_dates_with_their_bounds(farm, cli):

@@ -1,20 +1,17 @@
 """The third step: from measurements to days, events and site events."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from datetime import date
-from typing import Any
 
 import pandas as pd
 from sqlalchemy import Connection
 
-from florada.phenology.events import REACH, Estimate, Event, detect, match
+from florada.phenology.events import REACH, Event, detect
 from florada.phenology.greenness import daily_gcc_90
 from florada.phenology.sites import join
+from florada.steps.event_rows import read_event, replace_events
 from florada.steps.workspace import Workspace
-from florada.storage.database import Row, insert, lock, run
-
-MOMENTS = ("onset", "peak", "end")
+from florada.storage.database import lock, run
 
 # A frame from a clock that was reset would put its flowering in the wrong year.
 _SERIES = """
@@ -90,9 +87,9 @@ def _summarise_camera(connection: Connection, camera: int, first: date, last: da
     stored = "SELECT * FROM events WHERE camera_id = :camera AND peak_date BETWEEN :first AND :last"
     old = run(connection, f"{stored} ORDER BY peak_date", **window).mappings().all()
     new = [event for event in detection.events if first <= event.peak.date <= last]
-    if new == [_event(row) for row in old]:
+    if new == [read_event(row) for row in old]:
         return False
-    _replace(connection, "events", {"camera_id": camera}, old, new)
+    replace_events(connection, "events", camera, old, new)
     return True
 
 
@@ -102,10 +99,10 @@ def _summarise_site(connection: Connection, site: int) -> None:
     """
     by_camera: dict[int, dict[Event, int]] = defaultdict(dict)
     for row in run(connection, stored, site=site).mappings():
-        by_camera[row["camera_id"]][_event(row)] = row["id"]
+        by_camera[row["camera_id"]][read_event(row)] = row["id"]
     new = join({camera: list(events) for camera, events in by_camera.items()})
     old = run(connection, "SELECT * FROM site_events WHERE site_id = :site", site=site)
-    ids = _replace(connection, "site_events", {"site_id": site}, old.mappings().all(), new)
+    ids = replace_events(connection, "site_events", site, old.mappings().all(), new)
     for site_event, each in zip(new, ids, strict=True):
         run(
             connection,
@@ -116,41 +113,3 @@ def _summarise_site(connection: Connection, site: int) -> None:
             id=each,
             members=[by_camera[camera][event] for camera, event in site_event.members.items()],
         )
-
-
-def _replace(
-    connection: Connection, table: str, owner: Row, old: Sequence[Any], new: Sequence[Event]
-) -> list[int]:
-    """Put `new` in the place of `old`, and return its ids. An event that goes on keeps its id."""
-    kept = match(
-        [(row["onset_date"], row["end_date"]) for row in old],
-        [(event.onset.date, event.end.date) for event in new],
-    )
-    next_id = "SELECT nextval(pg_get_serial_sequence(:table, 'id'))"
-    ids = [
-        run(connection, next_id, table=table).scalar_one() if index is None else old[index]["id"]
-        for index in kept
-    ]
-    gone = [row["id"] for row in old if row["id"] not in ids]
-    run(connection, f"DELETE FROM {table} WHERE id = ANY(:gone)", gone=gone)
-    rows = [{"id": each, **owner, **_columns(event)} for each, event in zip(ids, new, strict=True)]
-    insert(connection, table, rows, replacing=["id"])
-    return ids
-
-
-def _columns(event: Event) -> dict[str, object]:
-    dates = {
-        f"{moment}_{part}": value
-        for moment in MOMENTS
-        for part, value in vars(getattr(event, moment)).items()
-    }
-    sizes = {"peak_coverage": float(event.peak_coverage), "intensity": float(event.intensity)}
-    return {**dates, **sizes, "ongoing": bool(event.ongoing)}
-
-
-def _event(row: Any) -> Event:
-    onset, peak, end = (
-        Estimate(row[f"{moment}_date"], row[f"{moment}_earliest"], row[f"{moment}_latest"])
-        for moment in MOMENTS
-    )
-    return Event(onset, peak, end, row["peak_coverage"], row["intensity"], row["ongoing"])

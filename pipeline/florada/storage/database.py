@@ -33,7 +33,9 @@ def connect(url: str) -> Engine:
     )
 
 
-def run(connection: Connection, statement: str, **parameters: object) -> CursorResult[Any]:
+def run(
+    connection: Connection, statement: str, **parameters: object
+) -> CursorResult[*tuple[Any, ...]]:
     return connection.execute(text(statement), parameters)
 
 

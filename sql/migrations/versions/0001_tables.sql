@@ -169,6 +169,16 @@ CREATE TABLE events (
 CREATE INDEX events_by_camera ON events (camera_id, peak_date);
 CREATE INDEX events_by_site_event ON events (site_event_id);
 
+-- Events that were found and then were not. One that is found again gets its id back.
+CREATE TABLE withdrawn_events (
+    kind text NOT NULL CHECK (kind IN ('events', 'site_events')),
+    owner_id integer NOT NULL,  -- the camera's or the site's
+    id integer NOT NULL,
+    onset_date date NOT NULL,
+    end_date date NOT NULL,
+    PRIMARY KEY (kind, id)
+);
+
 -- The read-only role, once it has been made.
 CREATE TABLE reader (
     name text PRIMARY KEY,
