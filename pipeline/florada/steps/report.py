@@ -36,28 +36,16 @@ def _spans(seasons: list[Record], selection: Selection) -> Iterator[tuple[date, 
 def _part(
     workspace: Workspace, site: Record, first: date, last: date, health: dict[tuple, Record]
 ) -> Record:
-    name = site["site"]
-    series = views.series(
-        workspace, name, [each["camera"] for each in site["cameras"]], first, last
-    )
-    series = [
-        each for each in series if each["days"] or not health[name, each["camera"]]["retired"]
-    ]
+    name, cameras = site["site"], [each["camera"] for each in site["cameras"]]
+    series = views.series(workspace, name, cameras, first, last)
     left_out, models = [], set()
     for camera in series:
         frames = views.frames(workspace, name, camera["camera"], first, last)
         models |= {frame["model"] for frame in frames if frame["model"]}
-        calendar_days = (last - first).days + 1
         left_out.append(
-            {
-                "camera": camera["camera"],
-                "frames": len(frames),
-                "qualities": Counter(frame["quality"] for frame in frames),
-                "days_without_frames": calendar_days - len({f["local_date"] for f in frames}),
-                "judged_days": sum(day["judged"] for day in camera["days"]),
-                "health": health[name, camera["camera"]],
-                "rejected": views.rejected_files(workspace, name, camera["camera"]),
-            }
+            _left_out(camera, frames, (last - first).days + 1)
+            | {"health": health[name, camera["camera"]]}
+            | {"rejected": views.rejected_files(workspace, name, camera["camera"])}
         )
     # The heat map is of the camera that saw most: one for each would not fit in a mail.
     fullest = max(series, key=lambda each: sum(event["intensity"] for event in each["events"]))
@@ -73,6 +61,16 @@ def _part(
             "camera": fullest["camera"],
             "frames": views.frames(workspace, name, fullest["camera"], first, last),
         },
+    }
+
+
+def _left_out(camera: Record, frames: list[Record], calendar_days: int) -> Record:
+    return {
+        "camera": camera["camera"],
+        "frames": len(frames),
+        "qualities": Counter(frame["quality"] for frame in frames),
+        "days_without_frames": calendar_days - len({frame["local_date"] for frame in frames}),
+        "judged_days": sum(day["judged"] for day in camera["days"]),
     }
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from base64 import b64encode
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -34,10 +35,16 @@ def address(name: str) -> str:
     return f"static/{name}?version={hashlib.sha256(assets()[name]).hexdigest()[:12]}"
 
 
+def data_address(content: bytes, kind: str) -> str:
+    return f"data:{kind};base64,{b64encode(content).decode()}"
+
+
+@cache
 def modules(entry: str) -> dict[str, str]:
-    """The files of a module and of all that it imports, by the names that an import map needs."""
+    """An import map that holds a module and all that it imports, so that none needs a request."""
     source = assets()[f"{entry}.js"].decode()
-    found = {f"florada/{entry}": f"{entry}.js"}
-    for imported in re.findall(r'^import .*"florada/([\w-]+)";', source, re.MULTILINE):
+    named = f"{source}//# sourceURL={entry}.js"  # for the browser's debugger
+    found = {f"florada/{entry}": data_address(named.encode(), "text/javascript")}
+    for imported in re.findall(r'"florada/([\w-]+)";$', source, re.MULTILINE):
         found |= modules(imported)
     return found

@@ -19,7 +19,7 @@ router = APIRouter()
 @router.get("/")
 def page() -> HTMLResponse:
     nonce = secrets.token_urlsafe()
-    imports = {name: f"./{address(file)}" for name, file in modules("app").items()}
+    imports = modules("app")
     html = templates.get_template("page.html").render(address=address, imports=imports, nonce=nonce)
     # Plotly styles its elements inline, and draws a heat map as a data: image.
     policy = (

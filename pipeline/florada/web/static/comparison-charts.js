@@ -1,7 +1,7 @@
 // One event's coverage in several conditions, and one camera's seasons over each other.
 
 import { SMALLEST_SCALE, dayAxis } from "florada/daily-chart";
-import { clock, eachDay, longDay, percent, plural } from "florada/format";
+import { DAY, clock, eachDay, longDay, percent, plural } from "florada/format";
 import { axis, chart, coverageAxis } from "florada/plot";
 import { colour } from "florada/theme";
 
@@ -68,7 +68,7 @@ export function lightingChart(span, frames, onpick) {
     data: [points("soft", "circle-open", "accent"), points("intense", "triangle-up-open", "event")],
     layout: {
       showlegend: true,
-      xaxis: dayAxis(span, { nticks: 5 }),
+      xaxis: dayAxis(span, { dtick: DAY }),
       yaxis: coverageAxis({ rangemode: "tozero", nticks: 6 }),
     },
   });
