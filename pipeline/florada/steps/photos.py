@@ -49,7 +49,7 @@ def photo(workspace: Workspace, frame_id: int, marked: bool, side: int = LONGEST
         scale = width / frame.width
         shift = (scale * (frame.shift_x or 0), scale * (frame.shift_y or 0))
         region = View(_mask(store, frame.region)).place(height, width, shift)
-        image = cv2.copyTo(image, np.asarray(region, np.uint8), image // 3)
+        image = np.asarray(cv2.copyTo(image, np.asarray(region, np.uint8), image // 3))
     if marked and frame.mask:
         image = overlay(image, resize_mask(_mask(store, frame.mask), height, width))
     return simplejpeg.encode_jpeg(np.ascontiguousarray(image), quality=88)
