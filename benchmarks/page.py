@@ -13,7 +13,7 @@ from pathlib import Path
 from statistics import median
 
 import typer
-from playwright.sync_api import Frame, Page, sync_playwright
+from playwright.sync_api import sync_playwright
 from simplejpeg import encode_jpeg
 
 from florada.settings import FILE_NAME, SHOOTING_TIMES
@@ -51,28 +51,31 @@ MULTIPLY = """
     ANALYZE
 """
 
-# Each time is taken inside the browser, after the paint that follows the change.
-STOPWATCH = """
-    window.times = {};
+# Times are taken inside the browser, from the click or key to the paint that shows its effect.
+OPEN = """async (link) => {
     const painted = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
-    const goals = {
-        events: () => document.querySelector("table"),
-        charts: () => document.querySelectorAll(".chart.drawn").length === 2,
-    };
-    new MutationObserver(() => {
-        for (const [name, reached] of Object.entries(goals)) {
-            if (!reached()) continue;
-            delete goals[name];
-            painted().then(() => (times[name] = performance.now()));
+    const count = (selector) =>
+        document.querySelector("iframe")?.contentDocument?.querySelectorAll(selector).length ?? 0;
+    const [start, times] = [performance.now(), {}];
+    link.click();
+    for (const [name, selector, wanted] of [["events", "table", 1], ["charts", ".drawn", 2]]) {
+        while (count(selector) < wanted) {
+            if (performance.now() - start > 120_000) throw new Error(`no ${name} appeared`);
+            await painted();
         }
-    }).observe(document, { subtree: true, childList: true, attributeFilter: ["class"] });
-    window.step = async (key) => {
-        const [start, before] = [performance.now(), document.querySelector(".photo img").src];
-        document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
-        do await painted(); while (document.querySelector(".photo img").src === before);
-        return performance.now() - start;
-    };
-"""
+        await painted();
+        times[name] = performance.now() - start;
+    }
+    return times;
+}"""
+STEP = """async () => {
+    const painted = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+    const [start, before] = [performance.now(), document.querySelector(".photo img").src];
+    document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowRight", bubbles: true }));
+    while (document.querySelector(".photo img").src === before) await painted();
+    await painted();
+    return performance.now() - start;
+}"""
 
 
 def florada(folder: Path, *words: str) -> None:
@@ -101,16 +104,6 @@ def build(folder: Path) -> None:
     summarise(workspace)
 
 
-def visit(page: Page) -> Frame:
-    """Open the page from Airflow's side bar, and wait for its charts."""
-    page.goto("/dags")
-    page.wait_for_load_state("networkidle")
-    page.get_by_role("link", name="Flowering").click()
-    frame = page.wait_for_selector("iframe").content_frame()
-    frame.wait_for_function("() => window.times?.charts", polling=200)
-    return frame
-
-
 def measure(workspace: Workspace) -> dict[str, list[float]]:
     login = {"username": "admin", "password": workspace.stack.state.airflow_password}
     times: dict[str, list[float]] = {}
@@ -120,21 +113,23 @@ def measure(workspace: Workspace) -> dict[str, list[float]]:
             size = {"width": 1400, "height": 900}
             page = browser.new_page(base_url=workspace.airflow.url, viewport=size)
             page.set_default_timeout(120_000)
-            page.add_init_script(f"if (frameElement) {{ {STOPWATCH} }}")
             token = page.request.post("/auth/token", data=login).json()["access_token"]
             cookie = {"name": "_token", "value": token, "url": workspace.airflow.url}
             page.context.add_cookies([cookie])
             for cache in ("first visit", "later visit"):
-                frame = visit(page)
-                for name, time in frame.evaluate("times").items():
+                page.goto("/dags", wait_until="networkidle")
+                link = page.get_by_role("link", name="Flowering")
+                for name, time in link.evaluate(OPEN).items():
                     times.setdefault(f"{cache}: {name} shown", []).append(time)
 
+            frame = page.frames[-1]
             frame.evaluate("hash => location.hash = hash", f"tab=frame&day={PEAK}")
             frame.locator(".list button").first.click()
+            frame.get_by_role("heading", name="08:00").wait_for()
             for name, pause in [("next frame, after a look", 500), ("next frame, at once", 0)]:
                 for _ in range(5):
                     page.wait_for_timeout(pause)
-                    times.setdefault(name, []).append(frame.evaluate("step('ArrowRight')"))
+                    times.setdefault(name, []).append(frame.evaluate(STEP))
             page.close()
     return times
 
