@@ -23,14 +23,18 @@ _LINEAR = np.arange(65536) / WHITE_LEVELS
 _TONE_CURVE = (255 * np.minimum(1.08 * np.tanh(1.3 * _LINEAR), 1) ** (1 / 2.2)).astype(np.uint8)
 
 
-def skylight(surface: Surface, up: NDArray, size: float, sheen: float = 0.12) -> Floats:
+def skylight(
+    surface: Surface, up: NDArray, size: float, sheen: float = 0.12, darkest: float = 0.15
+) -> Floats:
     """Linear RGB under a white sky: hollows are dark, and glossy leaves mirror the sky.
 
-    `size` is a cluster's width in pixels, which sets how deep a hollow is.
+    `size` is a cluster's width in pixels, which sets how deep a hollow is. `darkest` is the share
+    of the sky's light that reaches the deepest.
     """
     normal, height = surface[..., NORMAL], _heights(surface)
     surroundings = cv2.blur(height, (int(5 * size), int(5 * size)))
-    openness = 0.15 + 0.85 / (1 + np.exp(np.minimum((surroundings - height) / size / 2 - 1, 30)))
+    depth = np.minimum((surroundings - height) / size / 2 - 1, 30)
+    openness = darkest + (1 - darkest) / (1 + np.exp(depth))
     facing_up = normal @ unit(up)
     mirrored_up = 2 * normal[..., 2] * facing_up - np.float32(up[2])
     mirror = sheen * surface[..., GLOSS] * np.clip(2.5 * mirrored_up - 1.2, 0, 1) ** 2

@@ -99,7 +99,8 @@ class Scene:
         self._surfaces = grower.canvas, grower.flowered(fullest)
         self._ranks = self._surfaces[1][..., FLOWER].copy()
         self._sky = [
-            self._lens(skylight(each, grower.up, self._cluster)) for each in self._surfaces
+            self._lens(skylight(each, grower.up, self._cluster, darkest=0.8))
+            for each in self._surfaces
         ]
         self._sun: tuple[time | None, list[Floats]] = None, []
         self._grain = rng.normal(1, 0.025, (size[1] + 64, size[0], 3)).astype(np.float32)
@@ -112,7 +113,7 @@ class Scene:
         rng = np.random.default_rng([*self._key, moment.toordinal(), *moment.timetuple()[3:6]])
         strength = sunshine(moment.date(), self.seed) * rng.uniform(0.8, 1)
         layers = (
-            np.asarray(cv2.addWeighted(sky, 1.25 - 0.7 * strength, sun, 1.25 * strength, 0), "f4")
+            np.asarray(cv2.addWeighted(sky, 1.25 - 1.1 * strength, sun, 2.0 * strength, 0), "f4")
             for sky, sun in zip(self._sky, self._sunlight(moment.time()), strict=True)
         )
         light, mask = next(layers), np.zeros(self.size[::-1], bool)
