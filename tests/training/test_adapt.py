@@ -38,8 +38,8 @@ def test_false_flowers_go_and_real_ones_stay(scene):
     eager.head[-1].bias.data[0] += 3
     weights, steps = to_weights(eager, {}), []
     images = [scene.frame(datetime(2017, 3, 12, hour))[0] for hour in (9, 13)]
-    result = adapt(weights, images, steps=40, progress=steps.append)
-    assert sum(steps) == 40
+    result = adapt(weights, images, steps=80, progress=steps.append)
+    assert sum(steps) == 80
     assert result.false_coverage_after < result.false_coverage_before / 2
     assert result.recall_kept and result.recall_after > 0.7
     assert "2 flower-free frames" in metadata(result.weights)["origin"]

@@ -28,3 +28,31 @@ def test_the_recipe_learns_and_resumes(tmp_path, monkeypatch):
     odds, threshold = network(images)
     assert loss(odds, threshold, images, labels) < 0.9 * loss(0 * odds, threshold, images, labels)
     assert torch.equal(bundled.train(material, 80, tmp_path)(images)[0], odds)
+
+
+@pytest.fixture(scope="module")
+def segmenter():
+    return load(BUNDLED.read_bytes(), "cpu")
+
+
+@pytest.mark.parametrize(
+    ("folder", "worst"),
+    [(folder, 1 if folder.startswith("coffee") else 0.1) for folder in card.FLOWER_FREE],
+)
+def test_no_false_flowers(segmenter, photos, folder, worst):
+    figures = card.false_coverage(segmenter, (photos / folder).glob("*.[jJ][pP][gG]"))
+    assert figures["median %"] < 0.05
+    assert figures["worst %"] < worst
+
+
+@pytest.mark.parametrize("variant", card.VARIANTS)
+def test_real_coffee_clusters_are_found(segmenter, photos, variant):
+    figures = card.coffee(segmenter, photos, variant)
+    assert figures["clusters"] >= (19 if variant == "sharpened" else 20)
+    assert figures["elsewhere %"] < (3 if "size" in variant else 1.3)
+
+
+def test_apple_blossom_is_outlined(segmenter, photos):
+    figures = card.blossom(segmenter, (photos / "blossom/test/images").glob("*.jpg"))
+    assert figures["iou"] > 0.53
+    assert figures["coverage error"] < 0.19

@@ -19,7 +19,7 @@ from florada.training.learning import mark_false_flowers, stack
 from florada.training.pictures import DOUBTFUL, Cutout, Labelled, Picture, colours, labelled
 from florada.training.scores import Scores, score
 from florada.vision.arrays import Image
-from florada.vision.binarise import binarise
+from florada.vision.binarise import LIKELY, binarise
 from florada.vision.network import CELL, FlowerNet, from_weights, to_weights
 from florada.vision.segmenter import working_image
 
@@ -139,16 +139,20 @@ def _with_flowers(
 def _loss(
     network: FlowerNet, original: FlowerNet, images: Tensor, labels: Tensor, from_site: int
 ) -> Tensor:
-    """Lower the odds on the site's own pixels; elsewhere, answer as the original does."""
+    """Answer as the original does, but with odds just short of likely on the site's own pixels.
+
+    Pushing them further would teach that whatever looks real, rather than rendered, is no flower.
+    """
     with torch.no_grad():
         old_odds, old_threshold = original(images)
     odds, threshold = network(images)
     flower_free = functional.max_pool2d(labels, 3 * CELL, CELL, CELL) == 0
     flower_free[from_site:] = False
-    drift = (odds - old_odds) ** 2 + (10 * (threshold - old_threshold)) ** 2
-    # Losing a flower is the worse way to drift.
-    matters = torch.sigmoid(old_odds + 3) * (1 + (odds < old_odds))
-    return torch.where(flower_free, 3 * functional.relu(odds + 2) ** 2, matters * drift).mean()
+    target = torch.where(flower_free, old_odds.clamp(max=LIKELY - 0.5), old_odds)
+    drift = (odds - target) ** 2 + (10 * (threshold - old_threshold)) ** 2
+    flower_like = torch.sigmoid(torch.maximum(old_odds, odds.detach()) + 4)
+    overshot, mistaken = odds < target, flower_free & (old_odds > 0)
+    return (drift * flower_like * (1 + overshot) * (1 + 3 * mistaken)).mean()
 
 
 def _scores(network: FlowerNet, pixels: Labelled) -> Scores:
