@@ -41,8 +41,8 @@ export async function frameView({ cameras, camera, span, asked, signal }) {
 
   const [title, side, picture] = [element("span"), element("div"), panel()];
   const neighbours = {
-    ArrowLeft: () => frames[frames.indexOf(frame) - 1],
     ArrowRight: () => frames[frames.indexOf(frame) + 1],
+    ArrowLeft: () => frames[frames.indexOf(frame) - 1],
     ArrowUp: () => adjacentDay(frames, frame, -1),
     ArrowDown: () => adjacentDay(frames, frame, 1),
   };
@@ -68,12 +68,14 @@ export async function frameView({ cameras, camera, span, asked, signal }) {
     });
   }
 
-  /** A failure here is reported when its frame is shown. */
-  function preload() {
-    const near = Object.values(neighbours)
-      .map((find) => find())
-      .filter(Boolean);
-    Promise.allSettled([photo(frame, !marked), ...near.map((each) => photo(each, marked))]);
+  /** One at a time, so that the next key waits behind little. A failure shows with its frame. */
+  async function preload() {
+    const shown = frame;
+    const near = Object.values(neighbours).map((find) => [find(), marked]);
+    for (const [each, tinted] of [...near, [shown, !marked]]) {
+      if (frame !== shown) return;
+      if (each) await Promise.allSettled([photo(each, tinted)]);
+    }
   }
 
   const mask = checkbox("Mask", marked, (checked) => {
