@@ -73,4 +73,4 @@ with DAG("florada_archive", params=FORM, doc_md=__doc__, max_active_runs=1, **ta
 
     unread, days = ingest.expand(cameras=choose()), split()
     unread >> days
-    summarise(unread, measure.expand(days=days))
+    summarise(unread, measure.expand(days=days))  # type: ignore[arg-type]

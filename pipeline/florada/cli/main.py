@@ -5,6 +5,7 @@ Each command imports what it needs as it runs, so that the others and `--help` s
 
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -32,12 +33,13 @@ from florada.errors import FloradaError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
-for panel, commands in {
+PANELS: dict[str, list[Callable[..., None]]] = {
     "Set up": [demo.demo, init.init, check.check, servers.up, servers.down, servers.status],
     "Measure": [backfill.backfill, segment.segment],
     "Results": [query.events, query.sql, connection.connection, export.export, report.report],
     "Models": [models.models, adapt.adapt, train.train, evaluate.evaluate, labels.labels],
-}.items():
+}
+for panel, commands in PANELS.items():
     for command in commands:
         app.command(rich_help_panel=panel)(command)
 app.command(
