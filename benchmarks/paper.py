@@ -54,7 +54,7 @@ def main(
     folder = work / f"{start}-{epochs}-{frozen}-{samples}"
 
     @cache
-    def job(name: str, recipe: Recipe = recipe) -> Job:
+    def job(name: str) -> Job:
         examples = [Example.read(photo) for photo in list_photos(data / "train")]
         checkpoint = folder / f"{name}.checkpoint"
         return Job(divide(examples, "day"), recipe, work / "superpixels", checkpoint, report)
@@ -74,11 +74,18 @@ def main(
         write_curves(curves, folder / "vgg.safetensors")
         return vgg.to_weights(trained)
 
-    @cache
-    def tuned(stride: int) -> dict[str, bytes]:
-        """The paper's CNN and its Bin+CNN are one network."""
-        shared = vgg.from_weights(kept("vgg.safetensors", network))
-        return tune_network(replace(job("vgg"), recipe=replace(recipe, stride=stride)), shared)
+    def window_models(stride: int) -> dict[str, bytes]:
+        """The paper's CNN and its Bin+CNN are one network, tuned in one pass."""
+
+        @cache
+        def tuned() -> dict[str, bytes]:
+            shared = vgg.from_weights(kept("vgg.safetensors", network))
+            return tune_network(replace(job("vgg"), recipe=replace(recipe, stride=stride)), shared)
+
+        return {
+            method: kept(f"{method}-{stride}.safetensors", lambda method=method: tuned()[method])
+            for method in WINDOW_METHODS
+        }
 
     def scores(weights: bytes) -> bytes:
         each = trials(list_photos(data / "test"), {"": load(weights, "cpu")})
@@ -98,9 +105,7 @@ def main(
     rows = [row("otsu", named_weights("otsu")), row("otsu, tuned", model("otsu", "otsu"))]
     rows.append(row("spmg", model("spmg", "spmg")))
     for stride in strides or [31, 21]:
-        for method in WINDOW_METHODS:
-            file = f"{method}-{stride}.safetensors"
-            weights = kept(file, lambda stride=stride, method=method: tuned(stride)[method])
+        for method, weights in window_models(stride).items():
             rows.append(row(f"{method}, stride {stride}", weights))
     bundled = named_weights("bin-cnn")
     rows.append(row("bin-cnn, bundled", bundled))

@@ -11,11 +11,13 @@ which a few frames are enough; the others are the methods of Wei et al. (2020).
 - A task that is retried or cleared goes on from its last finished epoch.
 """
 
+from typing import Any
+
 from airflow.sdk import DAG, Param, get_current_context, task
 from florada.dags import tasks
 
 
-def whole_number(default: int, title: str, description: str, **limits: int) -> Param:
+def whole_number(default: int, title: str, description: str, **limits: Any) -> Param:
     return Param(default, type="integer", title=title, description=description, **limits)
 
 

@@ -66,13 +66,14 @@ def _change(workspace: Workspace, selection: Selection, update: str, model: str 
         WHERE name = ANY(:sites)
     """
     with workspace.database.begin() as connection:
-        moved = run(connection, update, cameras=free, model=model).all()
+        changed = run(connection, update, cameras=free, model=model)
+        moved = {row.id: row.model for row in changed}
         if not selection.cameras:
             sites = [site.name for site, _ in cameras.values()]
             run(connection, for_later_cameras, sites=sites, cameras=free, model=model)
-    for each, _ in moved:
+    for each in moved:
         site, camera = cameras[each]
         refresh_cameras(workspace, Selection(site.name, [camera.name]))
     summarise(workspace)
     pending = tally(workspace, selection).pending
-    return Change({names[each]: now for each, now in sorted(moved)}, pinned, pending)
+    return Change({names[each]: moved[each] for each in sorted(moved)}, pinned, pending)

@@ -168,7 +168,8 @@ def _adapt(
 def _known_part(image: Image, view: View, frame: Any) -> Image:
     """What is inside the region, at the model's scale. Anything outside it may be in flower."""
     scaled = working_image(image, frame.flower_size)
-    region = view.place(*image.shape[:2], (frame.shift_x or 0, frame.shift_y or 0))
+    height, width = image.shape[:2]
+    region = view.place(height, width, (frame.shift_x or 0, frame.shift_y or 0))
     return scaled if region is None else only_inside(scaled, resize_mask(region, *scaled.shape[:2]))
 
 

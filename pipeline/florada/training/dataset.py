@@ -59,7 +59,8 @@ def list_photos(folder: Path) -> list[Photo]:
             "LabelMe file"
         )
     labels: dict[str, list[Path | Outlines]] = defaultdict(list)
-    for label in [*masks, *outlines]:
+    found: list[Path | Outlines] = [*masks, *outlines]
+    for label in found:
         labels[_key(_path(label))].append(label)
     listing = _read_listing(folder / "frames.csv")
 

@@ -1,6 +1,7 @@
 """Flower masks, as paint programs and labelling tools save them."""
 
 from collections import Counter
+from typing import Any
 
 import cv2
 import numpy as np
@@ -21,7 +22,8 @@ def read_mask(data: bytes) -> Mask:
     """
     paint = _on_black(decode_channels(data, "RGBA"))
     level = paint.max(axis=2)
-    match sorted(PIL.Image.fromarray(paint).getcolors(2) or []):
+    counted: list[Any] = PIL.Image.fromarray(paint).getcolors(2) or []
+    match sorted(counted):
         case [(_, colour)]:
             return np.full(level.shape, np.min(colour) > 127 or np.max(colour) == 1)
         case [(_, rare), (_, common)] if min(np.max(rare), np.max(common)) > BLACK:

@@ -19,7 +19,8 @@ NEGATIVES_PER_POSITIVE = 18_000 / 3_087
 
 def flower_centres(patches: Patches, truth: Mask) -> NDArray[np.int64]:
     """The row and column of the centre of each patch that is mostly flower."""
-    centres = np.column_stack([patches.means(each) for each in np.indices(truth.shape)])
+    places = np.indices(truth.shape)
+    centres = np.column_stack([patches.means(places[0]), patches.means(places[1])])
     return centres[patches.means(truth) > 0.5].round().astype(np.int64)
 
 

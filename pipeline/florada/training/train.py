@@ -38,6 +38,8 @@ class Trained:
             f"  {row['model']}: " + ", ".join(f"{name} {row[name]:.3f}" for name in ACCURACY)
             for row in self.scores
         ]
+        if self.scores[0]["iou"] < self.scores[-1]["iou"]:
+            lines.append("It does worse than before: check that every flower is labelled.")
         wrote = f"Wrote {', '.join(map(str, self.files))}"
         return "\n".join([f"Held out {self.split}", *lines, wrote])
 

@@ -54,8 +54,8 @@ def find_patches(image: Image) -> Patches:
     wanted = max(round(image[..., 0].size / SUPERPIXEL_AREA), 1)
     superpixels = slic(image.astype(np.float32) / 255, wanted, slic_zero=True, start_label=0)
     numbers, count = superpixels.ravel(), superpixels.max() + 1
-    colours = np.column_stack([np.bincount(numbers, each.ravel()) for each in cv2.split(lab)])
-    colours /= np.bincount(numbers)[:, None]
+    sums = np.column_stack([np.bincount(numbers, each.ravel()) for each in cv2.split(lab)])
+    colours = sums / np.bincount(numbers)[:, None]
 
     # Merge number n joins two neighbours into the node `count + n`.
     parents = np.full(2 * count - 1, 2 * count)
