@@ -116,6 +116,7 @@ def test_a_failure_is_logged_without_the_address_and_tried_again(
     workspace = farm.workspace
     store(workspace, {"north": season(ago(20), ago(1), ago(1))})
     caplog.set_level(logging.DEBUG)
+    caplog.clear()
     for address in ("", f"hooks/{SECRET}", f"http://127.0.0.1:port/{SECRET}"):
         with monkeypatch.context() as patch:
             patch.setenv(VARIABLE, address)

@@ -38,7 +38,7 @@ def daily(farm, images, camera="north", **saving):
 
 def test_no_flowers_is_zero_and_an_unusable_frame_is_null_with_its_reason(farm, cli):
     farm.configure("north")
-    bare, full = picture(datetime(2017, 3, 16, 12)), picture(datetime(2017, 4, 11, 12))
+    bare, full = picture(datetime(2017, 3, 16, 8)), picture(datetime(2017, 4, 11, 12))
     frames = [
         ("ok", bare),
         ("ok", full),
@@ -159,7 +159,7 @@ def test_drift_is_measured_from_the_photo_that_the_settings_name(farm, cli):
 
 def test_gaps_a_new_year_and_a_change_of_gain(farm, cli):
     farm.configure("whole", "gap", "gain")
-    bare, full = picture(datetime(2017, 3, 16, 12)), picture(datetime(2017, 4, 11, 12))
+    bare, full = picture(datetime(2017, 3, 16, 8)), picture(datetime(2017, 4, 11, 12))
     gained = scaled(bare, [1.3, 1, 1.3])
     onset, end = date(2017, 12, 30), date(2018, 1, 2)
     for number in range(24):

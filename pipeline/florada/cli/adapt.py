@@ -1,6 +1,5 @@
 """The command that tunes the model to a site, with no labelling."""
 
-from datetime import date
 from typing import Annotated
 
 import typer
@@ -33,7 +32,7 @@ def adapt(
     """Teach the model that what a camera saw on flower-free days is not flowers."""
     from florada.steps.workspace import Selection
 
-    selection = Selection(site, cameras or (), *map(_day, flower_free or ()))
+    selection = Selection(site, cameras or (), *map(options.parse_day, flower_free or ()))
     workspace = started()
 
     from florada.steps.adapt import STEPS, adapt_cameras
@@ -52,10 +51,3 @@ def adapt(
         say_lines(result)
     if problems := [result.problem for result in results if result.problem]:
         raise FloradaError("; ".join(problems))
-
-
-def _day(text: str) -> date:
-    try:
-        return date.fromisoformat(text)
-    except ValueError:
-        raise FloradaError(f"{text} is no date: write one as 2017-03-07") from None

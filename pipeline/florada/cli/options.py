@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 
-def _day(text: str) -> date:
+def parse_day(text: str) -> date:
     try:
         return date.fromisoformat(text)
     except ValueError:
@@ -14,7 +14,7 @@ def _day(text: str) -> date:
 
 
 def day_option(name: str, explanation: str) -> object:
-    return typer.Option(name, parser=_day, metavar="DATE", help=explanation)
+    return typer.Option(name, parser=parse_day, metavar="DATE", help=explanation)
 
 
 First = Annotated[date | None, day_option("--from", "The first local day. Default: the earliest.")]

@@ -3,10 +3,11 @@
 import os
 from collections import Counter
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
+from florada.cli.learning import Device, FlowerSize, weights_named
 from florada.cli.output import complain, plural, progress_bars, say, write_csv
 from florada.errors import FloradaError
 
@@ -14,18 +15,15 @@ from florada.errors import FloradaError
 def segment(
     paths: Annotated[list[Path], typer.Argument(help="Photographs, or folders of them.")],
     out: Annotated[Path, typer.Option(help="The folder for the masks and coverage.csv.")],
-    model: Annotated[str, typer.Option(help="bin-cnn, otsu or a .safetensors file.")] = "bin-cnn",
-    flower_size: Annotated[
-        float | None, typer.Option(min=1, help="A typical cluster's width, in pixels.")
-    ] = None,
-    device: Annotated[Literal["auto", "cpu", "cuda"], typer.Option()] = "auto",
+    model: Annotated[str, typer.Option(help="A model's name or file.")] = "bin-cnn",
+    flower_size: FlowerSize = None,
+    device: Device = "auto",
 ) -> None:
     """Write each photograph's flower mask, and a table of their coverage."""
     import cv2
 
     from florada.cameras.folder import Folder, as_text
     from florada.steps.threads import threads
-    from florada.training.registry import named_weights
     from florada.vision import methods
     from florada.vision.decode import decode
     from florada.vision.examine import View, examine
@@ -35,7 +33,7 @@ def segment(
     masks = {photo: out / f"{stem}.png" for photo, (_, stem) in names.items()}
     if clash := set(map(Path.resolve, names)) & {mask.resolve() for mask in masks.values()}:
         raise FloradaError(f"a mask would overwrite {clash.pop()}: choose another --out")
-    network = methods.load(named_weights(model), device)
+    network = methods.load(weights_named(model), device)
     cv2.setNumThreads(1)
     out.mkdir(parents=True, exist_ok=True)
 

@@ -5,6 +5,7 @@ from functools import cache, lru_cache
 from typing import Any
 
 import cv2
+import numpy as np
 
 from florada.steps.models import model_weights
 from florada.steps.reference import find_reference
@@ -13,12 +14,12 @@ from florada.steps.workspace import Workspace
 from florada.storage.database import Row, run
 from florada.storage.objects import MissingObject
 from florada.vision import methods, segmenter
-from florada.vision.arrays import Mask
+from florada.vision.arrays import Image, Mask
 from florada.vision.cores import cores
 from florada.vision.decode import decode
 from florada.vision.examine import View, examine
 from florada.vision.header import BadImage
-from florada.vision.region import coverage, decode_mask, encode_mask
+from florada.vision.region import coverage, decode_mask, encode_mask, resize_mask
 
 _FINDINGS = ["quality", "lighting", "contrast", "gcc", "brightness", "moved"]
 _UNKNOWN = {
@@ -36,16 +37,17 @@ class Setup:
     flower_size: float | None
     """Pixels of the reference."""
     reference_width: int | None = None
-    working_width: int = 0
-    """The width at which the model sees the reference when it is given no flower size."""
 
-    def flower_size_at(self, width: int) -> float | None:
-        """After a change of resolution, the model sees flowers as large as in the reference."""
-        if self.reference_width is None or width == self.reference_width:
-            return self.flower_size
-        if self.flower_size:
-            return self.flower_size * width / self.reference_width
-        return segmenter.FLOWER_SIZE * width / self.working_width
+    def flowers(self, image: Image) -> Mask:
+        """Found at the reference's resolution, so that a change of resolution moves no coverage."""
+        height, width = image.shape[:2]
+        scale = (self.reference_width or width) / width
+        if scale == 1:
+            return self.segmenter.segment(image, self.flower_size)
+        method = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
+        size = round(width * scale), max(round(height * scale), 1)
+        scaled = np.asarray(cv2.resize(image, size, interpolation=method))
+        return resize_mask(self.segmenter.segment(scaled, self.flower_size), height, width)
 
 
 class Meter:
@@ -83,7 +85,7 @@ class Meter:
         if findings.shift:
             row["shift_x"], row["shift_y"] = findings.shift
         if findings.quality == "ok":
-            flowers = setup.segmenter.segment(image, setup.flower_size_at(image.shape[1]))
+            flowers = setup.flowers(image)
             if findings.region is not None:
                 flowers &= findings.region
             row["coverage"] = coverage(flowers, findings.region)
@@ -103,8 +105,7 @@ class Meter:
             return error
         if reference is None:
             return Setup(model, View(region), row.flower_size)
-        widths = reference.shape[1], segmenter.working_image(reference).shape[1]
-        return Setup(model, View(region, reference), row.flower_size, *widths)
+        return Setup(model, View(region, reference), row.flower_size, reference.shape[1])
 
     def _choose_reference(self, setup: Any, region: Mask | None) -> str | None:
         """Of two calls that choose at once, both get the choice of the first."""

@@ -17,6 +17,7 @@ from florada.training.recipe import Job
 from florada.training.sampling import sample_windows
 from florada.training.tuning import best_outline, best_threshold
 from florada.vision import vgg
+from florada.vision.devices import torch_device
 from florada.vision.methods import annotated
 from florada.vision.segmenter import FLOWER_SIZE
 
@@ -68,7 +69,7 @@ def _imagenet_weights() -> dict[str, Tensor]:
 
 def fit_network(job: Job) -> tuple[VGG, list[Epoch]]:
     """Frozen groups see each window once, and the epochs start from what they made of it."""
-    recipe, device = job.recipe, vgg.torch_device(job.recipe.device)
+    recipe, device = job.recipe, torch_device(job.recipe.device)
     torch.manual_seed(recipe.seed)
     network = starting_network(recipe.start).to(device)
     if not recipe.epochs:

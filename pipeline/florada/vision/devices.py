@@ -14,7 +14,13 @@ from florada.vision.arrays import Image, Mask
 from florada.vision.binarise import binarise
 from florada.vision.cores import cores
 from florada.vision.network import FlowerNet
-from florada.vision.segmenter import working_image
+from florada.vision.segmenter import Device, working_image
+
+
+def torch_device(device: Device) -> torch.device:
+    if device == "cuda" and not torch.cuda.is_available():
+        raise FloradaError("CUDA was asked for, but PyTorch finds no GPU: use 'cpu' or 'auto'.")
+    return torch.device("cuda" if device != "cpu" and torch.cuda.is_available() else "cpu")
 
 
 class CpuSegmenter:

@@ -45,9 +45,9 @@ def _load_baseline(method: str, weights: bytes, device: Device) -> Segmenter:
         from florada.vision.spmg import PatchSegmenter, Svm
 
         return PatchSegmenter(Svm.from_weights(weights), threshold)
-    from florada.vision import vgg
+    from florada.vision import devices, vgg
 
-    network = vgg.from_weights(weights).to(vgg.torch_device(device))
+    network = vgg.from_weights(weights).to(devices.torch_device(device))
     outliner = OtsuSegmenter(notes["channel"]) if method == "paper-bin-cnn" else None
     return vgg.WindowSegmenter(network, int(notes["stride"]), threshold, outliner)
 

@@ -33,17 +33,11 @@ class Segmenter(Protocol):
 
 def load(weights: bytes, device: Device = "auto") -> Segmenter:
     """A thread-safe segmenter for the bytes of a safetensors file."""
-    import torch
-
-    from florada.vision.devices import BatchSegmenter, CpuSegmenter
+    from florada.vision.devices import BatchSegmenter, CpuSegmenter, torch_device
     from florada.vision.network import from_weights
 
-    if device == "cuda" and not torch.cuda.is_available():
-        raise FloradaError("CUDA was asked for, but PyTorch finds no GPU: use 'cpu' or 'auto'.")
-    network = from_weights(weights)
-    if device != "cpu" and torch.cuda.is_available():
-        return BatchSegmenter(network.half(), torch.device("cuda"))
-    return CpuSegmenter(network)
+    where, network = torch_device(device), from_weights(weights)
+    return BatchSegmenter(network.half(), where) if where.type == "cuda" else CpuSegmenter(network)
 
 
 def metadata(weights: bytes) -> dict[str, str]:

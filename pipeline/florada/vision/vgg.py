@@ -12,7 +12,7 @@ from florada.errors import FloradaError
 from florada.vision.arrays import Image, Mask
 from florada.vision.cores import cores
 from florada.vision.otsu import OtsuSegmenter
-from florada.vision.segmenter import Device, working_image
+from florada.vision.segmenter import working_image
 
 WINDOW = 31
 GROUP_ENDS = (0, 5, 10, 17, 24, 31)
@@ -57,12 +57,6 @@ def from_weights(weights: bytes) -> vgg.VGG:
     if not all(tensor.sum().isfinite() for tensor in tensors.values()):
         raise ValueError("the weights are not all finite")
     return network
-
-
-def torch_device(device: Device) -> torch.device:
-    if device == "cuda" and not torch.cuda.is_available():
-        raise FloradaError("CUDA was asked for, but PyTorch finds no GPU: use 'cpu' or 'auto'.")
-    return torch.device("cuda" if device != "cpu" and torch.cuda.is_available() else "cpu")
 
 
 def device_of(network: nn.Module) -> torch.device:
