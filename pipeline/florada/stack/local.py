@@ -54,7 +54,8 @@ class Stack:
         (self.home / ".gitignore").write_text("*\n")
         with FileLock(self.home / "lock"):
             self._load()
-            for server in self.servers(with_airflow):
+            # A running Airflow is stopped below if Postgres has to start, and must come back.
+            for server in self.servers(with_airflow or is_running(self.airflow)):
                 if is_running(server):
                     continue
                 starting(server.name)
