@@ -46,7 +46,7 @@ class Setup:
             return self.segmenter.segment(image, self.flower_size)
         method = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
         size = round(width * scale), max(round(height * scale), 1)
-        scaled = np.asarray(cv2.resize(image, size, interpolation=method))
+        scaled = np.asarray(cv2.resize(image, size, interpolation=method), np.uint8)
         return resize_mask(self.segmenter.segment(scaled, self.flower_size), height, width)
 
 
