@@ -15,7 +15,7 @@ from florada.vision.header import MAX_BYTES, BadImage
 FRAMES = ["2017/a.JPG", "2017/b.jpg", "c.png", "d.jpg", "são joão+1.jpg"]
 KEYS = sorted(
     [f"north/{path}" for path in [*FRAMES, "2017/", "2017/a.meta", "@eaDir/a.jpg"]]
-    + ["north-2/e.jpg", "odd/huge.tif"]
+    + ["north-2/e.jpg", "odd/huge.tif", "odd/busy.jpg"]
 )
 
 
@@ -29,6 +29,11 @@ class FakeS3(BaseHTTPRequestHandler):
             self.send(404, "<Error><Code>NoSuchBucket</Code></Error>")
         elif not key:
             self.send(200, self.page(dict(parse_qsl(address.query))))
+        elif key == "odd/cold.jpg":
+            self.send(403, "<Error><Code>InvalidObjectState</Code></Error>")
+        elif key == "odd/busy.jpg" and not hasattr(self.server, "throttled"):
+            self.server.throttled = True
+            self.send(429, "<Error><Code>TooManyRequests</Code></Error>")
         elif key in KEYS:
             self.send(200, "frame", MAX_BYTES + 1 if "huge" in key else None)
         else:
@@ -98,7 +103,13 @@ def test_faults_name_their_fix(monkeypatch):
         bucket("s3://farm/north").read("gone.jpg")
     with pytest.raises(BadImage, match="over 400 MB"):
         bucket("s3://farm/odd").read("huge.tif")
+    with pytest.raises(FloradaError, match="restore it from the archive"):
+        bucket("s3://farm/odd").read("cold.jpg")
     monkeypatch.setenv("FLORADA_OTHER", "stranger:hunter2")
     with pytest.raises(FloradaError, match=r"AccessDenied.*FLORADA_OTHER") as caught:
         list(bucket("s3://farm/north", login="FLORADA_OTHER").files())
     assert "hunter2" not in str(caught.value)
+
+
+def test_a_throttled_request_is_made_again():
+    assert bucket("s3://farm/odd").read("busy.jpg") == b"frame"

@@ -1,6 +1,7 @@
 import os
 from datetime import UTC, datetime
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 
@@ -139,3 +140,12 @@ def test_real_folders(photos):
     odd = listed(archive(photos / "odd-files"))
     assert len(odd) == 6
     assert not any("_IR_" in path for path in odd)
+
+
+def test_a_file_dated_past_the_year_9999_is_listed():
+    if not Path("/dev/shm").is_dir():
+        pytest.skip("no file system here holds such a date")
+    with TemporaryDirectory(dir="/dev/shm") as folder:
+        source = archive(Path(folder), "a.jpg", "b.jpg")
+        os.utime(f"{folder}/a.jpg", (0, 910_692_730_085))
+        assert listed(source) == ["a.jpg", "b.jpg"]

@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 
 from florada.synthetic import season
-from florada.vision.examine import View, coverage, examine
+from florada.vision.examine import View, examine
 from florada.vision.overlay import OUTLINE, overlay
+from florada.vision.region import coverage
 from tests.drawn import (
     LEFT,
     bare,

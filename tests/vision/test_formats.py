@@ -273,3 +273,9 @@ def test_real_files(photos, name, size, time):
     assert time in (None, found.exif_time is not None)
     with pytest.raises(BadImage, match="damaged"):
         decode(DAMAGE["zeros to the end"](data.rpartition(b"\xff\xd9")[0] + b"\xff\xd9", 250_000))
+
+
+def test_a_png_with_a_long_editing_history_is_whole():
+    png = saved(format="PNG")
+    history = chunk(b"zTXt", b"XML:com.adobe.xmp\0\0" + zlib.compress(b"edit " * 400_000))
+    assert np.array_equal(decode(png[:33] + history + png[33:]), PIXELS)

@@ -8,8 +8,6 @@ from datetime import datetime
 from fnmatch import fnmatchcase
 from unicodedata import normalize
 
-from florada.vision.header import MAX_BYTES, BadImage
-
 # The last four cannot be measured. They are listed so that they are rejected with a reason.
 _SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".heic", ".heif", ".avif", ".bmp")
 _NOT_A_FRAME = re.compile(
@@ -50,7 +48,7 @@ class Archive(ABC):
 
     @abstractmethod
     def read(self, path: str) -> bytes:
-        """The whole file, from any thread. One past MAX_BYTES raises BadImage, unread."""
+        """The whole file, from any thread. One that is too large raises BadImage, unread."""
 
 
 def is_frame(name: str) -> bool:
@@ -82,8 +80,3 @@ def _fits(wanted: list[str], parts: list[str]) -> bool:
     if wanted[0] == "**":
         return len(wanted) == 1 or any(_fits(wanted[1:], parts[at:]) for at in range(len(parts)))
     return fnmatchcase(parts[0], wanted[0]) and _fits(wanted[1:], parts[1:])
-
-
-def check_size(size: int) -> None:
-    if size > MAX_BYTES:
-        raise BadImage(f"the file is over {MAX_BYTES // 10**6} MB; save it smaller")

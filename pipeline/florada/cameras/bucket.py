@@ -10,20 +10,22 @@ from minio import Minio
 from minio.datatypes import Object
 from minio.error import MinioException, S3Error
 
-from florada.cameras.archive import (
-    Archive,
-    SourceFile,
-    check_size,
-    is_frame,
-    matches,
-    may_hold_frames,
-)
+from florada.cameras.archive import Archive, SourceFile, is_frame, matches, may_hold_frames
 from florada.cameras.logins import read_login
 from florada.errors import FloradaError
 from florada.settings import BUCKET_LOGIN
+from florada.vision.header import check_size
 
 URL_VARIABLE = "FLORADA_BUCKET_URL"
 REGION_VARIABLE = "FLORADA_BUCKET_REGION"
+
+_FIXES = {
+    "NoSuchBucket": f"check the camera's source and {URL_VARIABLE}",
+    "NoSuchKey": "it was removed after the listing",
+    "InvalidObjectState": "restore it from the archive storage class",
+    "PermanentRedirect": f"set {REGION_VARIABLE} to the bucket's region",
+    "RequestTimeTooSkewed": "set this machine's clock",
+}
 
 
 class Bucket(Archive):
@@ -68,10 +70,9 @@ class Bucket(Archive):
         try:
             yield
         except S3Error as error:
-            fix = f"check that {self.variable} holds access_key:secret_key, and {REGION_VARIABLE}"
-            if str(error.code).startswith("NoSuch"):
-                fix = f"check the camera's source and {URL_VARIABLE}"
-            raise self._unreadable(path, str(error.code), fix) from None
+            login = f"check that {self.variable} holds access_key:secret_key, and {REGION_VARIABLE}"
+            code = str(error.code)
+            raise self._unreadable(path, code, _FIXES.get(code, login)) from None
         except (MinioException, urllib3.exceptions.HTTPError, SyntaxError):
             fix = f"check that {URL_VARIABLE} is the address of a running S3 server"
             raise self._unreadable(path, "no answer from S3", fix) from None
@@ -88,7 +89,7 @@ def _connect(login: tuple[str, str] | None) -> Minio:
     # The client's own defaults wait half an hour for a server that has gone.
     pool = urllib3.PoolManager(
         timeout=urllib3.Timeout(connect=10, read=60),
-        retries=urllib3.Retry(2, backoff_factor=0.2, status_forcelist=(500, 502, 503, 504)),
+        retries=urllib3.Retry(2, backoff_factor=0.2, status_forcelist=(429, 500, 502, 503, 504)),
         maxsize=16,
     )
     try:

@@ -7,17 +7,13 @@ from datetime import UTC, datetime
 from operator import attrgetter
 from pathlib import Path
 
-from florada.cameras.archive import (
-    Archive,
-    SourceFile,
-    check_size,
-    is_frame,
-    matches,
-    may_hold_frames,
-)
+from florada.cameras.archive import Archive, SourceFile, is_frame, matches, may_hold_frames
 from florada.errors import FloradaError
+from florada.vision.header import check_size
 
 _NEVER = datetime.fromtimestamp(0, UTC)
+_LATEST = datetime(9000, 1, 1, tzinfo=UTC).timestamp()
+"""A Windows share can date a file in the year 30828, which no datetime holds."""
 
 
 class Folder(Archive):
@@ -104,7 +100,8 @@ def _entries(folder: Path) -> list[os.DirEntry[str]]:
 
 
 def _describe(path: str, status: os.stat_result) -> SourceFile:
-    return SourceFile(path, status.st_size, datetime.fromtimestamp(status.st_mtime, UTC))
+    modified = min(status.st_mtime, _LATEST)
+    return SourceFile(path, status.st_size, datetime.fromtimestamp(modified, UTC))
 
 
 def _leads_somewhere_new(folder: os.DirEntry[str], trees: list[Path]) -> bool:

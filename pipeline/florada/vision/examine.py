@@ -8,10 +8,8 @@ from florada.vision.arrays import Image, Mask
 from florada.vision.drift import Drift, estimate_drift, find_landmarks
 from florada.vision.lighting import Lighting, classify_lighting, shadow_contrast
 from florada.vision.quality import Quality, judge_quality
-from florada.vision.region import coverage, mean_colour, resize_mask, same_aspect, shift_mask
+from florada.vision.region import mean_colour, resize_mask, same_aspect, shift_mask
 from florada.vision.tiles import shrink, survey
-
-__all__ = ["Findings", "View", "coverage", "examine"]
 
 
 @dataclass(frozen=True)

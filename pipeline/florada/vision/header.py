@@ -11,6 +11,7 @@ from io import BytesIO
 from typing import Any
 
 import PIL.Image
+import PIL.PngImagePlugin
 from PIL.ExifTags import IFD, Base
 from PIL.ImageFile import ImageFile
 from PIL.JpegImagePlugin import JpegImageFile
@@ -29,6 +30,8 @@ MAX_BYTES = 400_000_000
 # Pillow's own limit is below what real cameras write, and it warns of every odd EXIF tag.
 PIL.Image.MAX_IMAGE_PIXELS = MAX_PIXELS
 warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.TiffImagePlugin")
+# An editor's history can pass the 1 MB that Pillow allows one text in a PNG. Its total still holds.
+PIL.PngImagePlugin.MAX_TEXT_CHUNK = PIL.PngImagePlugin.MAX_TEXT_MEMORY
 
 _READERS: dict[bytes, type[ImageFile]] = {
     rb"\xff\xd8\xff": JpegImageFile,
@@ -81,8 +84,7 @@ def open_picture(data: bytes) -> ImageFile:
     """A picture whose pixels are not yet read, from a whole file within the limits."""
     if not data:
         raise BadImage("the file is empty; upload or copy it again")
-    if len(data) > MAX_BYTES:
-        raise BadImage(f"the file is over {MAX_BYTES // 10**6} MB; save it smaller")
+    check_size(len(data))
     reader = _reader(data)
     with blaming_the_file(_CUT_SHORT + " (its header cannot be read)"):
         picture = reader(BytesIO(data))
@@ -94,6 +96,11 @@ def open_picture(data: bytes) -> ImageFile:
         if not _is_whole(picture, data):
             raise BadImage(_CUT_SHORT)
     return picture
+
+
+def check_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise BadImage(f"the file is over {MAX_BYTES // 10**6} MB; save it smaller")
 
 
 @contextmanager
