@@ -1,8 +1,26 @@
-"""Logins, which live in the environment and never in florada.toml."""
+"""Logins, which live in the environment: never in florada.toml, and never in a log."""
 
+import logging
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 from florada.errors import FloradaError
+
+_may_log = ContextVar("may_log", default=True)
+for _logger in ("httpx", "httpcore.connection", "httpcore.http11", "httpcore.proxy"):
+    logging.getLogger(_logger).addFilter(lambda _record: _may_log.get())
+
+
+@contextmanager
+def unlogged() -> Iterator[None]:
+    """httpx logs every address and, when debugging, every header: either may hold a secret."""
+    before = _may_log.set(False)
+    try:
+        yield
+    finally:
+        _may_log.reset(before)
 
 
 def read_login(variable: str, *, required: bool) -> tuple[str, str] | None:

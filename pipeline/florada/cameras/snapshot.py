@@ -1,22 +1,15 @@
 """A live picture from a camera's HTTP address."""
 
 import asyncio
-import logging
 from concurrent.futures import ThreadPoolExecutor
-from contextvars import ContextVar
 from urllib.parse import quote
 
 import httpx
 
-from florada.cameras.logins import read_login
+from florada.cameras.logins import read_login, unlogged
 from florada.errors import FloradaError
 from florada.settings import CAMERA_LOGIN
 from florada.vision.header import BadImage, read_header
-
-# httpx logs every address and, when debugging, every header: either may hold the password.
-_may_log = ContextVar("may_log", default=True)
-for _logger in ("httpx", "httpcore.http11"):
-    logging.getLogger(_logger).addFilter(lambda _record: _may_log.get())
 
 
 class Snapshot:
@@ -48,10 +41,10 @@ class Snapshot:
 
     async def _attempt(self) -> bytes | str:
         """The picture, or why there is none."""
-        _may_log.set(False)
         try:
             async with asyncio.timeout(self.deadline_seconds):
-                picture = await self._download()
+                with unlogged():
+                    picture = await self._download()
             read_header(picture)
         except TimeoutError:
             return f"it took over {self.deadline_seconds:g} seconds; check the camera's connection"

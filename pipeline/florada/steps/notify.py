@@ -8,6 +8,7 @@ from collections.abc import Iterator
 import httpx
 from sqlalchemy import Connection
 
+from florada.cameras.logins import unlogged
 from florada.steps.workspace import Workspace
 from florada.storage.database import Row, holding, insert, run
 
@@ -86,16 +87,15 @@ def _post(address: str, notice: Row) -> str | None:
     """What went wrong, if anything. The address is a secret, which httpx would quote and log."""
     body = json.dumps(notice, default=lambda moment: moment.isoformat())
     headers = {"Content-Type": "application/json"}
-    before = logging.root.manager.disable
-    logging.disable(logging.INFO)
     try:
-        with httpx.stream(
-            "POST", address, content=body, headers=headers, timeout=TIMEOUT_SECONDS
-        ) as response:
+        with (
+            unlogged(),
+            httpx.stream(
+                "POST", address, content=body, headers=headers, timeout=TIMEOUT_SECONDS
+            ) as response,
+        ):
             return None if response.is_success else f"answered {response.status_code}"
     except (httpx.InvalidURL, httpx.UnsupportedProtocol, ValueError):
         return "is no http(s) address"
     except (httpx.HTTPError, OSError) as error:
         return f"could not be reached ({type(error).__name__})"
-    finally:
-        logging.disable(before)
