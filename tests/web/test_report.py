@@ -2,7 +2,8 @@
 
 from playwright.sync_api import expect
 
-from tests.measured import march, season, store
+from florada.steps.views import site_events
+from tests.measured import march, season, store, without
 from tests.web.looking import MARKUP, PATIENCE, settle
 
 
@@ -48,3 +49,10 @@ def test_a_report_tells_no_flowering_from_too_little_data(farm, cli):
 
     assert "No flowering was found" in (farm.folder / "2017.html").read_text("utf-8")
     assert "too few usable days" in (farm.folder / "2018.html").read_text("utf-8")
+
+
+def test_a_peak_in_a_gap_is_shown_on_the_nearest_usable_day(farm):
+    farm.configure("low")
+    store(farm.workspace, {"low": without(season(march(1), march(20), march(10)), march(10))})
+    [event] = site_events(farm.workspace, "hillside", march(1), march(20))
+    assert (event["peak_date"], event["best_day"]) == ("2017-03-10", "2017-03-09")

@@ -63,13 +63,21 @@ def camera_id(workspace: Workspace, site: str, camera: str) -> int:
 
 
 def site_events(workspace: Workspace, site: str, first: date, last: date) -> list[Record]:
-    """Those that peak in these days, each with the camera and day that show it best."""
+    """Those that peak in these days, each with the camera and day that show it best.
+
+    That is the usable day nearest the peak, which may itself fall in a gap or in fog.
+    """
     query = """
-        SELECT site_event.*, best.camera AS best_camera, best.peak_date AS best_day
+        SELECT site_event.*, best.camera AS best_camera, best.local_date AS best_day
         FROM site_flowering_events AS site_event
         JOIN LATERAL (
-            SELECT camera, peak_date FROM flowering_events
-            WHERE site_event_id = site_event.site_event_id ORDER BY peak_coverage DESC LIMIT 1
+            SELECT name AS camera, local_date FROM events
+            JOIN cameras ON cameras.id = camera_id
+            JOIN days ON days.camera_id = cameras.id AND usable_frames > 0
+                AND local_date BETWEEN onset_date AND end_date
+            WHERE site_event_id = site_event.site_event_id
+            ORDER BY peak_coverage DESC, abs(local_date - peak_date), coverage DESC, local_date
+            LIMIT 1
         ) AS best ON true
         WHERE site = :site AND site_event.peak_date BETWEEN :first AND :last
         ORDER BY site_event.peak_date

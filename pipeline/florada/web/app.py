@@ -42,5 +42,5 @@ def _refuse(request: Request, error: Exception) -> JSONResponse:
 
 def _unreachable(server: str) -> Callable[[Request, Exception], JSONResponse]:
     """The error's own text stays back, as it names hosts and users."""
-    detail = f"{server} does not answer: florada check tells why."
+    detail = f"{server} does not answer: see florada status."
     return lambda request, error: JSONResponse({"detail": detail}, 503)
