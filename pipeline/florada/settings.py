@@ -33,6 +33,7 @@ from florada.settings_values import (
 )
 
 FILE_NAME = "florada.toml"
+NO_CAMERAS = f"{FILE_NAME} has no cameras: add one under [[sites.cameras]]"
 SHOOTING_TIMES = (*(time(hour) for hour in range(8, 18)), time(17, 30))
 
 

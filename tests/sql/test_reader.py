@@ -1,4 +1,7 @@
+import signal
 from contextlib import closing
+from functools import partial
+from subprocess import PIPE, Popen
 
 import pandas as pd
 import psycopg2
@@ -7,6 +10,7 @@ from psycopg2.errors import InsufficientPrivilege
 from sqlalchemy import make_url
 
 from florada.storage.reader import reader_url
+from tests.farm import FLORADA, eventually
 from tests.measured import march, season, store
 
 UNLOCK = "COMMIT; SET default_transaction_read_only = off; COMMIT; BEGIN READ WRITE;"
@@ -78,3 +82,23 @@ def test_a_mistake_in_a_query_is_one_line(stored, cli):
     assert '"coverag" does not exist' in error
     assert "daily_coverage.coverage" in error
     assert cli("sql", "SELECT '5%' AS \":a\"", "--csv").out == ":a\n5%\n"
+
+
+def test_ctrl_c_cancels_a_slow_query(farm):
+    farm.configure("north")
+    slow = "SELECT pg_advisory_lock(1234), pg_sleep(600)"
+    sleeping = "SELECT 1 FROM pg_locks WHERE locktype = 'advisory' AND objid = 1234"
+    # A shell starts its background jobs, such as a CI run, with Ctrl-C ignored.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with Popen([FLORADA, "sql", slow], stderr=PIPE, preexec_fn=heed) as command:
+        try:
+            eventually(lambda: farm.rows(sleeping), 60)
+            command.send_signal(signal.SIGINT)
+            assert b"canceling statement" in command.communicate(timeout=60)[1]
+        finally:
+            command.kill()
+
+
+def test_events_with_no_cameras_says_so(farm, cli):
+    farm.configure()
+    assert "has no cameras" in cli("events", code=1).err

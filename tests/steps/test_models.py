@@ -163,3 +163,10 @@ def test_a_model_that_lost_its_recall_is_not_activated(farm, cli, monkeypatch):
     assert "recall" in outcome.out
     assert "was not activated" in outcome.err
     assert in_force(farm) == before
+
+
+def test_a_model_whose_file_name_is_not_utf8_is_stored(farm, cli):
+    farm.configure("north")
+    (farm.folder / "caf\udce9.safetensors").write_bytes(named_weights("otsu"))
+    cli("models", "--add", "caf\udce9.safetensors")
+    assert r"caf\xe9.safetensors" in cli("models", "--show", "otsu").out

@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 from florada.cli import options
-from florada.cli.learning import say_lines, showing_stages
+from florada.cli.learning import showing_stages
+from florada.cli.output import say_lines
 from florada.cli.servers import started
 from florada.errors import FloradaError
 

@@ -55,14 +55,17 @@ def _check_store() -> list[str]:
 
 
 def _check_cameras(site_name: str | None, names: list[str], everything: bool) -> list[str]:
+    import cv2
     from PIL import Image
 
+    from florada.settings import NO_CAMERAS
     from florada.steps.check import check_model, inspect_camera
     from florada.steps.workspace import Workspace
 
     workspace, problems = Workspace(), []
     if not (chosen := workspace.settings.select(site_name, names)):
-        raise FloradaError("florada.toml has no cameras: add one under [[sites.cameras]]")
+        raise FloradaError(NO_CAMERAS)
+    cv2.setNumThreads(1)  # The frames are spread over the cores already.
     taken: Counter[str] = Counter()
     for site, camera in chosen:
         say(f"{site.name} / {camera.name}")

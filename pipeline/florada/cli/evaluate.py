@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from florada.cli import learning, options
-from florada.cli.output import complain, print_table, progress_bars, write_csv
+from florada.cli.output import as_table, complain, print_table, progress_bars, write_csv
 from florada.cli.servers import started
 from florada.errors import FloradaError
 
@@ -84,7 +84,7 @@ def evaluate(
     grouping = [each.value for each in dict.fromkeys(by or [])]
     rows = table(results, grouping)
     if csv:
-        write_csv(list(rows[0]), [list(row.values()) for row in rows])
+        write_csv(*as_table(rows))
     else:
         header = list(dict.fromkeys([*grouping, *rows[0]]))
         print_table(header, [[_rounded(name, row[name]) for name in header] for row in rows])
@@ -110,7 +110,6 @@ def _write_tables(results: list["Result"], out: Path) -> None:
     from florada.training.evaluation import table
 
     for name, grouping in TABLES.items():
-        rows = table(results, grouping)
         path = out / f"{name}.csv"
         with path.open("w", newline="", encoding="utf-8", errors="backslashreplace") as file:
-            write_csv(list(rows[0]), [list(row.values()) for row in rows], file)
+            write_csv(*as_table(table(results, grouping)), file)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from florada.cli.output import progress_bars, say
+from florada.cli.output import progress_bars
 from florada.cli.servers import started
 
 if TYPE_CHECKING:
@@ -26,11 +26,6 @@ FlowerSize = Annotated[
 Device = Annotated[Literal["auto", "cpu", "cuda"], typer.Option(help="Where networks run.")]
 
 
-def say_lines(report: object) -> None:
-    for line in str(report).splitlines():
-        say(line)
-
-
 def in_workspace() -> bool:
     from florada.settings import FILE_NAME
     from florada.steps.workspace import Workspace
@@ -40,11 +35,12 @@ def in_workspace() -> bool:
 
 def weights_named(name: str) -> bytes:
     """A built-in model or a file needs no servers; other names are the workspace's."""
-    from florada.steps.models import find_model, model_weights
     from florada.training.registry import BUILT_IN, named_weights
 
     if name in BUILT_IN or Path(name).is_file() or not in_workspace():
         return named_weights(name)
+    from florada.steps.models import find_model, model_weights
+
     workspace = started()
     return model_weights(workspace, find_model(workspace, name))
 

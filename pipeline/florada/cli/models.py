@@ -6,8 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from florada.cli import options
-from florada.cli.learning import say_lines
-from florada.cli.output import print_table, say, write_csv
+from florada.cli.output import as_table, print_table, say, say_lines, write_csv
 from florada.cli.servers import started
 from florada.errors import FloradaError
 
@@ -43,7 +42,6 @@ def models(
     csv: options.Csv = False,
 ) -> None:
     """List the stored models, or change which one measures a site or camera."""
-    from florada.steps import activation
     from florada.steps.models import add_file, find_model, list_models, model_weights
     from florada.steps.register import register_sites
     from florada.steps.workspace import Selection
@@ -60,6 +58,9 @@ def models(
 
     def find(name: str) -> str:
         return find_model(workspace, str(Path(name).resolve()) if Path(name).is_file() else name)
+
+    if activate or back:
+        from florada.steps import activation
 
     if activate:
         say_lines(activation.activate(workspace, find(activate), selection))
@@ -79,8 +80,7 @@ def models(
         facts = {name: value for name, value in _summary(row).items() if name != "scores"}
         write(["name", "value"], (facts | dict(sorted(row.details.items()))).items())
     else:
-        lines = [_summary(row) for row in list_models(workspace)]
-        write(list(lines[0]), [list(line.values()) for line in lines])
+        write(*as_table([_summary(row) for row in list_models(workspace)]))
 
 
 def _summary(row: Any) -> dict[str, object]:

@@ -3,7 +3,7 @@
 import csv
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TextIO
 
 from rich.cells import cell_len
@@ -29,6 +29,11 @@ def say(text: str = "") -> None:
     print(printable(text), flush=True)
 
 
+def say_lines(report: object) -> None:
+    for line in str(report).splitlines():
+        say(line)
+
+
 def complain(text: str) -> None:
     console.print(printable(text))
 
@@ -41,6 +46,11 @@ def progress_bars() -> Progress:
     columns = BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), TimeRemainingColumn()
     label = TextColumn("{task.description}", markup=False)
     return Progress(label, *columns, console=console, refresh_per_second=2)
+
+
+def as_table(records: Sequence[Mapping[str, object]]) -> tuple[list[str], list[list[object]]]:
+    """The header and rows of one or more records with the same keys."""
+    return list(records[0]), [list(record.values()) for record in records]
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

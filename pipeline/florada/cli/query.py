@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from florada.cli import options
-from florada.cli.output import complain, plural, print_table, say, write_csv
+from florada.cli.output import as_table, complain, plural, print_table, say, write_csv
 from florada.cli.servers import started
 from florada.errors import FloradaError
 
@@ -17,6 +17,8 @@ def sql(
     csv: options.Csv = False,
 ) -> None:
     """Run a query as the read-only role."""
+    from psycopg2.extensions import set_wait_callback
+    from psycopg2.extras import wait_select
     from sqlalchemy.exc import DBAPIError
 
     from florada.storage.database import connect
@@ -24,12 +26,15 @@ def sql(
 
     url = reader_url(started().database).render_as_string(hide_password=False)
     with connect(url).connect() as connection:
+        set_wait_callback(wait_select)  # Or Ctrl-C would wait for the query to end.
         try:
             result = connection.exec_driver_sql(query, execution_options={"no_parameters": True})
         except DBAPIError as error:
             lines = str(error.orig).splitlines()
             hints = [line.removeprefix("HINT:").strip() for line in lines if line[:5] == "HINT:"]
             raise FloradaError(". ".join([lines[0], *hints])) from error
+        finally:
+            set_wait_callback(None)
         if result.returns_rows:
             (write_csv if csv else print_table)(list(result.keys()), result)
 
@@ -38,10 +43,12 @@ def events(
     site: options.SiteName = None, cameras: options.CameraNames = None, csv: options.Csv = False
 ) -> None:
     """List the flowerings of each site, or of the named cameras."""
+    from florada.settings import NO_CAMERAS
     from florada.storage.database import run
 
     workspace = started()
-    chosen = workspace.settings.select(site, cameras or ())
+    if not (chosen := workspace.settings.select(site, cameras or ())):
+        raise FloradaError(NO_CAMERAS)
     names = {"sites": [s.name for s, _ in chosen], "cameras": [c.name for _, c in chosen]}
     query = "SELECT * FROM site_flowering_events WHERE site = ANY(:sites)"
     if cameras:
@@ -57,8 +64,7 @@ def events(
     if csv:
         write_csv(header, rows)
     elif rows:
-        lines = [_describe(row._mapping) for row in rows]
-        print_table(list(lines[0]), [list(line.values()) for line in lines])
+        print_table(*as_table([_describe(row._mapping) for row in rows]))
     elif len(unable) < len(chosen):
         say("No flowering was found.")
     if unable:

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from florada.cli import learning
-from florada.cli.output import complain, say
+from florada.cli.output import complain, say, say_lines
 from florada.cli.servers import started
 
 Method = Literal["bin-cnn", "otsu", "paper-cnn", "paper-bin-cnn", "spmg"]
@@ -55,6 +55,6 @@ def train(
     except KeyboardInterrupt:
         complain("Stopped. The same command goes on from the last finished epoch.")
         raise
-    learning.say_lines(trained)
+    say_lines(trained)
     if workspace:
         say(f"Stored as {model}. To measure with it: florada models --activate {model}")

@@ -1,12 +1,15 @@
 """PhenoCam's daily greenness."""
 
-import pandas as pd
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:  # An export needs only the limits, and pandas is slow to import.
+    import pandas as pd
 
 LOWEST_SUN = 10.0
 DARKEST, BRIGHTEST = 100.0, 665.0
 
 
-def daily_gcc_90(frames: pd.DataFrame) -> pd.Series:
+def daily_gcc_90(frames: "pd.DataFrame") -> "pd.Series":
     """The 90th percentile of each day's green chromatic coordinate, indexed by `local_date`.
 
     `frames` has the columns `local_date`, `gcc`, `brightness` (mean R + G + B, 0 to 765) and

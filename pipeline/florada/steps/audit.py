@@ -1,5 +1,7 @@
 """Whether the object store still holds all that the database names."""
 
+from itertools import chain
+
 from florada.steps.check import Track
 from florada.steps.listing import ask_sources_again
 from florada.steps.threads import threads
@@ -8,6 +10,8 @@ from florada.storage.database import run
 from florada.storage.objects import MissingObject
 
 THREADS = 8
+BATCH = 1000
+"""A pool queues all that it is given at once, at about 2 kB each."""
 _KEYS = """
     SELECT key FROM (
         SELECT original FROM frames
@@ -23,17 +27,19 @@ _KEYS = """
 
 def audit_store(workspace: Workspace, track: Track) -> tuple[int, list[str]]:
     """Read every object against its hash. Gives their number, and a line for each bad one."""
-    with workspace.database.connect() as connection:
-        keys = run(connection, _KEYS).scalars().all()
+    store = workspace.store
 
-    def fault(key: str) -> str | None:
+    def fault(key: str) -> tuple[str, str] | None:
         try:
-            workspace.store.get(key)
+            store.get(key)
         except MissingObject as error:
-            return str(error)
+            return key, str(error)
         return None
 
+    with workspace.database.connect() as connection:
+        keys = run(connection, _KEYS).scalars().all()
     with threads(THREADS) as pool:
-        faults = list(track(pool.map(fault, keys), len(keys)))
-    ask_sources_again(workspace, [key for key, each in zip(keys, faults, strict=True) if each])
-    return len(keys), list(filter(None, faults))
+        batches = (pool.map(fault, keys[at : at + BATCH]) for at in range(0, len(keys), BATCH))
+        faults = dict(filter(None, track(chain.from_iterable(batches), len(keys))))
+    ask_sources_again(workspace, list(faults))
+    return len(keys), list(faults.values())

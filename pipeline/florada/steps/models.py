@@ -6,6 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from florada.cameras.folder import as_text
 from florada.errors import FloradaError
 from florada.steps.workspace import Workspace
 from florada.storage.database import run
@@ -42,7 +43,7 @@ def add_file(workspace: Workspace, file: Path) -> str:
         load(weights, "cpu")
     except FloradaError as error:
         raise FloradaError(f"cannot use {file.name}: {error}") from error
-    return add_model(workspace, weights, "file", file=file.name)
+    return add_model(workspace, weights, "file", file=as_text(file.name))
 
 
 def model_weights(workspace: Workspace, model: str) -> bytes:
