@@ -40,6 +40,13 @@ def as_typed(name: str) -> str:
     return unicodedata.normalize("NFC", name).replace("\u00a0", " ").strip()
 
 
+def spelled_on_disk(folder: Path, typed: str) -> str:
+    """A path as typed on Windows, or on a Mac, which writes an accent as a character of its own."""
+    path = typed.replace("\\", "/")
+    spellings = (path, *(unicodedata.normalize(form, path) for form in ("NFC", "NFD")))
+    return next((each for each in spellings if os.path.lexists(folder / each)), path)
+
+
 def _path(value: object, info: ValidationInfo) -> Path:
     if not isinstance(value, str | Path) or not str(value).strip():
         raise ValueError("must be a path, in quotes")
@@ -50,10 +57,7 @@ def _path(value: object, info: ValidationInfo) -> Path:
             raise ValueError(f"holds a control character: {USE_SLASHES}")
         if os.name != "nt" and re.match(r"[A-Za-z]:[\\/]|\\", text):
             raise ValueError("is a Windows path: write where it is mounted here, such as /mnt/d/x")
-        text = text.replace("\\", "/")
-        # A Mac writes an accent as a character of its own, and the disk may have it either way.
-        spellings = (unicodedata.normalize(form, text) for form in ("NFC", "NFD"))
-        text = next((each for each in spellings if os.path.lexists(folder / each)), text)
+        text = spelled_on_disk(folder, text)
     try:
         return folder / Path(text).expanduser()
     except RuntimeError:

@@ -151,3 +151,13 @@ def test_a_list_with_a_mask_that_has_no_zero_is_refused(roi_list, tmp_path):
     PIL.Image.fromarray(WHITE | 255).save(tmp_path / "01.tif")
     with pytest.raises(FloradaError, match="is empty; paint the part to measure black"):
         read_regions(roi_list(LIST))
+
+
+def test_a_masks_name_is_found_however_its_accent_is_typed(roi_list, tmp_path):
+    (tmp_path / "01.tif").rename(tmp_path / "m\u00e1scara.tif")
+    assert read_regions(roi_list(LIST.replace("01.tif", "ma\u0301scara.tif"))) == REGIONS
+
+
+def test_a_masks_name_that_no_file_can_have_is_refused_with_its_line(roi_list):
+    with pytest.raises(FloradaError, match=r"line 6: .*null byte"):
+        read_regions(roi_list(LIST.replace("01.tif", "01.tif\0")))

@@ -1,13 +1,14 @@
 """A camera's regions, from a mask image or a PhenoCam ROI list."""
 
-import csv
 import re
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, time
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 from florada.errors import FloradaError
+from florada.settings_values import spelled_on_disk
+from florada.spreadsheet import read_rows
 from florada.vision.header import BadImage
 from florada.vision.region import decode_mask, encode_mask
 
@@ -35,7 +36,7 @@ def read_regions(path: Path | None) -> list[Region]:
     if path.suffix.lower() != ".csv":
         return [Region(_read_mask(path, measured="white"))]
     regions = []
-    for line, row in _rows(path):
+    for line, row in read_rows(path, COLUMNS):
         try:
             regions.append(_region(row, path.parent))
         except FloradaError as error:
@@ -53,44 +54,17 @@ def region_at(regions: list[Region], local: datetime) -> Region | None:
     return next(covering, None)
 
 
-def _read(path: Path) -> bytes:
-    try:
-        return path.read_bytes()
-    except OSError as error:
-        raise FloradaError(f"cannot read {path}: {error.strerror}; check the path") from error
-
-
 def _read_mask(path: Path, measured: str) -> bytes:
     try:
-        white = decode_mask(_read(path))
-    except BadImage as error:
+        white = decode_mask(path.read_bytes())
+    except OSError as error:
+        raise FloradaError(f"cannot read {path}: {error.strerror}; check the path") from error
+    except (BadImage, ValueError) as error:
         raise FloradaError(f"cannot use the mask {path}: {error}") from error
     mask = white if measured == "white" else ~white
     if not mask.any():
         raise FloradaError(f"the mask {path} is empty; paint the part to measure {measured}")
     return encode_mask(mask)
-
-
-def _rows(path: Path) -> list[tuple[int, dict[str, str]]]:
-    """The rows under the header, with their line numbers, but not blank ones or comments."""
-    lines = _read(path).decode("utf-8-sig", errors="replace").splitlines()
-    for start, line in enumerate(lines, 1):
-        for delimiter in ",;\t":
-            header = [re.sub(r"[ -]", "_", name.lower()) for name in _cells(line, delimiter)]
-            header = ["maskfile" if name == "mask_file" else name for name in header]
-            if set(COLUMNS) <= set(header):
-                rows = enumerate((_cells(line, delimiter) for line in lines[start:]), start + 1)
-                return [
-                    (number, dict(zip(header, cells, strict=False)))
-                    for number, cells in rows
-                    if any(cells) and not cells[0].startswith("#")
-                ]
-    raise FloradaError(f"{path} has no header {','.join(COLUMNS)}; save it with one, as UTF-8 CSV")
-
-
-def _cells(line: str, delimiter: str) -> list[str]:
-    cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-    return [cell.strip() for cell in cells]
 
 
 def _region(row: dict[str, str], folder: Path) -> Region:
@@ -101,7 +75,7 @@ def _region(row: dict[str, str], folder: Path) -> Region:
         raise FloradaError(
             f"the region ends on {last}, before it starts on {first}; mend the dates"
         )
-    png = _read_mask(folder / PureWindowsPath(row["maskfile"]).as_posix(), measured="black")
+    png = _read_mask(folder / spelled_on_disk(folder, row["maskfile"]), measured="black")
     open_ended = last is None or last.year == OPEN_END
     return Region(png, first, None if open_ended else last, row.get("sample_image") or None)
 
