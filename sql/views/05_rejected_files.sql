@@ -9,7 +9,7 @@ FROM (
     SELECT camera_id, path, coalesce(damage, quality), size, seen_at
     FROM frame_results
     JOIN files USING (camera_id, original)
-    WHERE quality = 'damaged'
+    WHERE quality IN ('damaged', 'crashed')
 ) AS rejected
 JOIN cameras ON cameras.id = camera_id
 JOIN sites ON sites.id = cameras.site_id;

@@ -34,7 +34,7 @@ WITH views (name, meaning) AS (VALUES
     ('frame_id', 'The frame''s id.'),
     ('taken_at', 'The instant of the shot, after any clock correction.'),
     ('local_time', 'The time of day in the site''s time zone.'),
-    ('quality', 'ok, or why the frame is unusable: night, overexposed, blank, blurred, monochrome, fog, snow, view_changed, damaged, or no_region when no region covers its date.'),
+    ('quality', 'ok, or why the frame is unusable: night, overexposed, blank, blurred, monochrome, fog, snow, view_changed, damaged, crashed when measuring it kills the process, or no_region when no region covers its date.'),
     ('frame_coverage.coverage', 'Flower pixels over measured pixels, 0 to 1. NULL for an unusable frame.'),
     ('gcc', 'Green chromatic coordinate of the region: mean G over mean R + G + B, 0 to 1.'),
     ('brightness', 'Mean R + G + B of the region, 0 to 765.'),

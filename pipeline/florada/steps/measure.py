@@ -28,14 +28,20 @@ def measure(workspace: Workspace, selection: Selection, most: int | None = None)
     Any number of calls may run at once: each frame goes to one of them. A call without `most`
     returns only when the others have finished the frames that they hold.
     """
-    scope = workspace.scope(selection)
+    with Meter(workspace) as meter:
+        return _measure_batches(workspace, meter, workspace.scope(selection), most)
+
+
+def _measure_batches(
+    workspace: Workspace, meter: Meter, scope: dict[str, object], most: int | None
+) -> Measured:
     claim = f"""
         SELECT id, camera_id, local_date, original, setup_id FROM frames
         WHERE pending AND {SELECTED} AND id <> ALL(:lost)
         ORDER BY local_date DESC LIMIT :size FOR UPDATE SKIP LOCKED
     """
     left = f"SELECT 1 FROM frames WHERE pending AND {SELECTED} AND id <> ALL(:lost) LIMIT 1"
-    meter, result = Meter(workspace), Measured()
+    result = Measured()
     lost: list[int] = []
     originals: list[str] = []
     while most is None or result.frames < most:

@@ -1,113 +1,138 @@
-"""What is measured of one frame, and what has to be loaded for it."""
+"""Feeding the gauge from the store, and finding out which frame is to blame when it crashes."""
 
-from dataclasses import dataclass
+from contextlib import suppress
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, Self
 
-import cv2
-import numpy as np
-
+from florada.steps.gauge import FINDINGS, Gauge
+from florada.steps.isolation import Crashed, Isolated
 from florada.steps.models import model_weights
 from florada.steps.reference import find_reference
 from florada.steps.threads import threads
 from florada.steps.workspace import Workspace
 from florada.storage.database import Row, run
 from florada.storage.objects import MissingObject
-from florada.vision import methods, segmenter
-from florada.vision.arrays import Image, Mask
 from florada.vision.cores import cores
-from florada.vision.decode import decode
-from florada.vision.examine import View, examine
 from florada.vision.header import BadImage
-from florada.vision.region import coverage, decode_mask, encode_mask, resize_mask
+from florada.vision.region import decode_mask
 
-_FINDINGS = ["quality", "lighting", "contrast", "gcc", "brightness", "moved"]
+TRIES_ALONE = 2
+"""A frame is blamed once it has crashed the gauge this often with no other frame in there."""
+
+GPU_THREADS = 32
+"""The most threads, beyond one a core, that a device can ask for to fill its batches."""
+
 _UNKNOWN = {
-    **dict.fromkeys([*_FINDINGS, "damage", "coverage", "mask", "shift_x", "shift_y"]),
+    **dict.fromkeys([*FINDINGS, "damage", "coverage", "mask", "shift_x", "shift_y"]),
     "moved": False,
 }
-
-
-@dataclass(frozen=True)
-class Setup:
-    """A row of `setups`, ready for use."""
-
-    segmenter: segmenter.Segmenter
-    view: View
-    flower_size: float | None
-    """Pixels of the reference."""
-    reference_width: int | None = None
-
-    def flowers(self, image: Image) -> Mask:
-        """Found at the reference's resolution, so that a change of resolution moves no coverage."""
-        height, width = image.shape[:2]
-        scale = (self.reference_width or width) / width
-        if scale == 1:
-            return self.segmenter.segment(image, self.flower_size)
-        method = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
-        size = round(width * scale), max(round(height * scale), 1)
-        scaled = np.asarray(cv2.resize(image, size, interpolation=method), np.uint8)
-        return resize_mask(self.segmenter.segment(scaled, self.flower_size), height, width)
+_idle: list[Isolated[Gauge]] = []
+"""Gauges that are kept for this process's next meter, as a new one takes seconds to start."""
 
 
 class Meter:
     """Measures frames on all cores. It loads each model, region and reference once."""
 
     def __init__(self, workspace: Workspace) -> None:
-        cv2.setNumThreads(1)  # The frames are spread over the cores already.
         self.workspace = workspace
         self.threads = cores()
-        self._setup = cache(self._load_setup)
-        self._segmenter = cache(self._load_segmenter)
+        self._gauge: Isolated[Gauge] | None = None
+        self._setup = cache(self._read_setup)
+        self._with_setup = cache(self._load_setup)
+        self._with_model = cache(self._load_model)
         # Most frames have no flowers, and so the same mask.
         self._put_mask = lru_cache(64)(lambda png: workspace.store.put("masks", png, ".png"))
 
-    def measure(self, frames: Any) -> list[Row | MissingObject]:
-        setups = {each: self._setup(each) for each in {frame.setup_id for frame in frames}}
-        with threads(self.threads) as pool:
-            return list(pool.map(lambda frame: self._try(frame, setups[frame.setup_id]), frames))
+    def __enter__(self) -> Self:
+        return self
 
-    def _try(self, frame: Any, setup: Setup | MissingObject) -> Row | MissingObject:
-        if isinstance(setup, MissingObject):
-            return setup
-        row = {"frame_id": frame.id, "setup_id": frame.setup_id, **_UNKNOWN}
+    def __exit__(self, fault: object, *_: object) -> None:
+        if self._gauge and fault:
+            self._gauge.end()
+        elif self._gauge:
+            _idle.append(self._gauge)
+
+    def measure(self, frames: Any) -> list[Row | MissingObject]:
+        """Raises Crashed only if the gauge crashes with no frame to blame."""
+        lost: dict[int, MissingObject] = {}
+        gauges: dict[int, Isolated[Gauge]] = {}
+        for setup_id in {frame.setup_id for frame in frames}:
+            try:
+                gauges[setup_id] = self._gauge_for(setup_id)
+            except MissingObject as error:
+                lost[setup_id] = error
+
+        def together(frame: Any) -> Row | MissingObject | None:
+            with suppress(Crashed):
+                return lost.get(frame.setup_id) or self._measure(gauges[frame.setup_id], frame)
+            return None
+
+        with threads(self.threads) as pool:
+            outcomes = list(pool.map(together, frames))
+        return [each or self._alone(frame) for frame, each in zip(frames, outcomes, strict=True)]
+
+    def _alone(self, frame: Any) -> Row | MissingObject:
+        for _ in range(TRIES_ALONE):
+            gauge = self._gauge_for(frame.setup_id)
+            try:
+                return self._measure(gauge, frame)
+            except Crashed as error:
+                cause = error
+        # A model that crashes whatever it is shown must not cost every frame its result.
+        self._gauge_for(frame.setup_id).call(Gauge.try_model, frame.setup_id)
+        damage = (
+            f"measuring it crashed every time ({cause}); to try again, "
+            "as with more memory: florada backfill --retry-crashed"
+        )
+        return _row(frame, quality="crashed", damage=damage)
+
+    def _measure(self, gauge: Isolated[Gauge], frame: Any) -> Row | MissingObject:
         try:
-            return row | self._measure(self.workspace.store.get(frame.original), setup)
+            original = self.workspace.store.get(frame.original)
+            found = gauge.call(Gauge.measure, frame.setup_id, original)
         except BadImage as error:
-            return row | {"quality": "damaged", "damage": str(error)}
+            return _row(frame, quality="damaged", damage=str(error))
         except MissingObject as error:
             return error
+        if "mask" in found:
+            found["mask"] = self._put_mask(found["mask"])
+        return _row(frame, **found)
 
-    def _measure(self, original: bytes, setup: Setup) -> dict[str, Any]:
-        image = decode(original)
-        findings = examine(image, setup.view)
-        row = {name: getattr(findings, name) for name in _FINDINGS}
-        if findings.shift:
-            row["shift_x"], row["shift_y"] = findings.shift
-        if findings.quality == "ok":
-            flowers = setup.flowers(image)
-            if findings.region is not None:
-                flowers &= findings.region
-            row["coverage"] = coverage(flowers, findings.region)
-            row["mask"] = self._put_mask(encode_mask(flowers))
-        return row
+    def _live_gauge(self) -> Isolated[Gauge]:
+        while not (self._gauge and self._gauge.alive):
+            self._with_setup.cache_clear()
+            self._with_model.cache_clear()
+            try:
+                self._gauge = _idle.pop()
+            except IndexError:
+                self._gauge = Isolated(Gauge, cores() + GPU_THREADS)
+                break
+        return self._gauge
 
-    def _load_setup(self, setup_id: int) -> Setup | MissingObject:
-        store = self.workspace.store
+    def _gauge_for(self, setup_id: int) -> Isolated[Gauge]:
+        self._setup(setup_id)  # Choosing its reference can cost a gauge.
+        return self._with_setup(self._live_gauge(), setup_id)
+
+    def _load_setup(self, gauge: Isolated[Gauge], setup_id: int) -> Isolated[Gauge]:
+        setup, store = self._setup(setup_id), self.workspace.store
+        region, reference = (
+            setup[key] and store.get(setup[key]) for key in ("region", "reference")
+        )
+        self._with_model(gauge, model := setup["model"])
+        gauge.call(Gauge.load_setup, setup_id, model, region, reference, setup["flower_size"])
+        return gauge
+
+    def _load_model(self, gauge: Isolated[Gauge], model: str) -> None:
+        weights, device = model_weights(self.workspace, model), self.workspace.settings.device
+        # One more than the device needs, to work while another waits for the store.
+        self.threads = gauge.call(Gauge.load_model, model, weights, device) + 1
+
+    def _read_setup(self, setup_id: int) -> Row:
         with self.workspace.database.connect() as connection:
             row = run(connection, "SELECT * FROM setups WHERE id = :id", id=setup_id).one()
-        try:
-            region = decode_mask(store.get(row.region)) if row.region else None
-            key = row.reference or self._choose_reference(row, region)
-            reference = decode(store.get(key)) if key else None
-            model = self._segmenter(row.model)
-        except MissingObject as error:
-            return error
-        if reference is None:
-            return Setup(model, View(region), row.flower_size)
-        return Setup(model, View(region, reference), row.flower_size, reference.shape[1])
+        return row._asdict() | {"reference": row.reference or self._choose_reference(row)}
 
-    def _choose_reference(self, setup: Any, region: Mask | None) -> str | None:
+    def _choose_reference(self, setup: Any) -> str | None:
         """Of two calls that choose at once, both get the choice of the first."""
         pending = """
             SELECT original, file, local_date, local_time, clock_suspect FROM frames
@@ -117,17 +142,21 @@ class Meter:
             UPDATE setups SET reference = coalesce(reference, :key)
             WHERE id = :id RETURNING reference
         """
-        store = self.workspace.store
+        region = decode_mask(self.workspace.store.get(setup.region)) if setup.region else None
         with self.workspace.database.begin() as connection:
             frames = run(connection, pending, camera=setup.camera_id, id=setup.id).mappings()
-            found = find_reference(
-                frames, setup.sample_image, region, lambda frame: store.get(frame["original"])
-            )
+            found = find_reference(frames, setup.sample_image, region, self._read_if_harmless)
             key = found and found[0]["original"]
             return run(connection, keep, id=setup.id, key=key).scalar()
 
-    def _load_segmenter(self, model: str) -> segmenter.Segmenter:
-        loaded = methods.load(model_weights(self.workspace, model), self.workspace.settings.device)
-        # One more than the device needs, to work while another waits for the store.
-        self.threads = loaded.threads + 1
-        return loaded
+    def _read_if_harmless(self, frame: Row) -> bytes:
+        original = self.workspace.store.get(frame["original"])
+        for _ in range(TRIES_ALONE):
+            with suppress(Crashed):
+                self._live_gauge().call(Gauge.try_reference, original)
+                return original
+        raise BadImage("it crashes the gauge")
+
+
+def _row(frame: Any, **columns: object) -> Row:
+    return {"frame_id": frame.id, "setup_id": frame.setup_id, **_UNKNOWN, **columns}

@@ -24,6 +24,8 @@ class Tally:
     other_days: int
     """Listed files that wait for a backfill of other days."""
     rejected: int
+    crashed: int
+    """Frames that crash whatever measures them."""
 
 
 def tally(workspace: Workspace, selection: Selection) -> Tally:
@@ -37,10 +39,25 @@ def tally(workspace: Workspace, selection: Selection) -> Tally:
                 count(rejection)
             FROM files, LATERAL (SELECT local_date NOT BETWEEN :first AND :last) AS day (elsewhere)
             WHERE camera_id = ANY(:cameras) AND original IS NULL
-        ) AS files
+        ) AS files, (
+            SELECT count(*) FROM measurements JOIN frames USING (setup_id)
+            WHERE frame_id = id AND quality = 'crashed' AND {SELECTED}
+        ) AS crashed
     """
     with workspace.database.connect() as connection:
         return Tally(*run(connection, counts, **workspace.scope(selection)).one())
+
+
+def empty_sources(workspace: Workspace, selection: Selection) -> list[str]:
+    """The cameras whose source has never held a picture, as a new or an unmounted one has not."""
+    empty = """
+        SELECT name FROM cameras
+        WHERE id = ANY(:cameras) AND listed_at IS NOT NULL AND problem IS NULL
+            AND NOT EXISTS (SELECT FROM files WHERE camera_id = cameras.id)
+        ORDER BY name
+    """
+    with workspace.database.connect() as connection:
+        return list(run(connection, empty, **workspace.scope(selection)).scalars())
 
 
 def has_work(workspace: Workspace) -> bool:
@@ -52,6 +69,21 @@ def has_work(workspace: Workspace) -> bool:
     """
     with workspace.database.connect() as connection:
         return bool(run(connection, question).scalar())
+
+
+def forget_crashes(workspace: Workspace, selection: Selection) -> None:
+    """Make the selected frames that were blamed for a crash wait to be measured again."""
+    forget = f"""
+        WITH forgotten AS (
+            DELETE FROM measurements USING frames
+            WHERE (frame_id, measurements.setup_id) = (frames.id, frames.setup_id)
+                AND quality = 'crashed' AND {SELECTED}
+            RETURNING frame_id
+        )
+        UPDATE frames SET pending = true FROM forgotten WHERE id = frame_id
+    """
+    with workspace.database.begin() as connection:
+        run(connection, forget, **workspace.scope(selection))
 
 
 def batches(workspace: Workspace, selection: Selection) -> list[tuple[date, date]]:
