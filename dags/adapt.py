@@ -33,7 +33,7 @@ FORM = {
 
 with DAG("florada_adapt", params=FORM, doc_md=__doc__, max_active_runs=1, **tasks.DEFAULTS):
 
-    @task(**tasks.LONG, **tasks.ON_GPU)
+    @task(**tasks.LEARNING)
     def adapt() -> list[str]:
         """The ids of the new models."""
         from florada.steps.adapt import adapt_cameras

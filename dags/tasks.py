@@ -23,15 +23,19 @@ DEFAULTS: dict[str, Any] = {
     "is_paused_upon_creation": False,
     "default_args": {
         "owner": "florada",
-        "retries": 3,
-        "retry_delay": timedelta(seconds=10),
-        "retry_exponential_backoff": 3,
+        # Work resumes within half a minute, and outlasts a server that is down for ten.
+        "retries": 25,
+        "retry_delay": timedelta(seconds=1),
+        "retry_exponential_backoff": 2,
+        "max_retry_delay": timedelta(seconds=30),
         "execution_timeout": timedelta(hours=1),
     },
 }
 ON_GPU: dict[str, Any] = {"queue": SETTINGS.gpu_queue, "pool": SETTINGS.gpu_pool}
 LIVE_FIRST: dict[str, Any] = {"priority_weight": 100}
 LONG: dict[str, Any] = {"execution_timeout": timedelta(hours=24)}
+LEARNING: dict[str, Any] = {**LONG, **ON_GPU, "retries": 6}
+"""Each try can take hours."""
 
 LIVE_FRAMES = 1000
 """The most that a live run measures, so that a backlog never holds up the next slot."""
@@ -69,13 +73,24 @@ def workspace() -> Iterator[Workspace]:
         yield Workspace()
     except FloradaError as error:
         fail_with([str(error)])
+    except Exception as error:
+        from florada.steps.faults import explain
+
+        if cause := explain(error):
+            _leave_problems([cause])
+        raise
 
 
 def fail_with(problems: Iterable[str]) -> None:
-    """Fail the task if there are problems, and leave them where the command line finds them."""
+    """Fail the task if there are problems."""
     if lines := list(problems):
-        get_current_context()["ti"].xcom_push("problems", lines)
+        _leave_problems(lines)
         raise AirflowFailException("; ".join(lines))
+
+
+def _leave_problems(lines: list[str]) -> None:
+    """The command line finds them there, unless the task is tried again."""
+    get_current_context()["ti"].xcom_push("problems", lines)
 
 
 def run_ingest(selection: Selection, *, live: bool) -> list[str]:

@@ -66,7 +66,7 @@ def log_progress(stage: str, done: int, total: int) -> None:
 
 with DAG("florada_train", params=FORM, doc_md=__doc__, max_active_runs=1, **tasks.DEFAULTS):
 
-    @task(**tasks.LONG, **tasks.ON_GPU)
+    @task(**tasks.LEARNING)
     def train() -> str:
         """The id of the new model."""
         from florada.steps.models import find_model, model_weights

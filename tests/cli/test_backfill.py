@@ -39,6 +39,17 @@ def test_a_dry_run_counts_what_is_left_and_stores_nothing(four_days, cli):
     assert four_days.column("SELECT count(*) FROM frames WHERE pending") == [4]
 
 
+def test_a_source_that_never_held_a_picture_is_named_and_fails_nothing(farm, cli):
+    farm.configure({"name": "north", "model": "otsu"}, "unmounted")
+    farm.shoot("north", datetime(2017, 3, 7, 12))
+
+    err = cli("backfill", "--local").err
+
+    assert [line for line in err.splitlines() if "Warning" in line] == [
+        "Warning: unmounted: its source holds no pictures: is it mounted?"
+    ]
+
+
 def test_batches_share_the_pending_days_evenly(four_days, monkeypatch):
     monkeypatch.setattr(plan, "BATCH_FRAMES", 5)
     ingest(four_days.workspace, Selection())

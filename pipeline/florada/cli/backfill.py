@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from florada.steps.plan import Tally
     from florada.steps.workspace import Selection, Workspace
 
+DAG = "florada_archive"
+
 
 def backfill(
     first: options.First = None,
@@ -26,11 +28,21 @@ def backfill(
     cameras: options.CameraNames = None,
     local: Annotated[bool, typer.Option("--local", help="Work here, without Airflow.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only count the work.")] = False,
+    retry_crashed: Annotated[
+        bool, typer.Option("--retry-crashed", help="Also measure the frames that crashed before.")
+    ] = False,
+    stop: Annotated[
+        bool, typer.Option("--stop", help="Only stop the backfills that Airflow runs.")
+    ] = False,
 ) -> None:
     """Store and measure the frames of past days, and find their flowerings."""
-    from florada.steps.plan import rehearse
+    from florada.steps.plan import forget_crashes, rehearse
     from florada.steps.workspace import Selection, Workspace
 
+    if stop:
+        stopped = started(with_airflow=True).airflow.stop(DAG)
+        say(f"Stopped {plural(stopped, 'backfill')}. Live runs still measure what is stored.")
+        return
     selection = Selection(site, cameras or (), first or date.min, last or date.max)
     if not Workspace().settings.select(selection.site, selection.cameras):
         raise FloradaError("florada.toml has no cameras: add one under [[sites.cameras]]")
@@ -38,12 +50,14 @@ def backfill(
     if dry_run:
         for line in rehearse(workspace, selection):
             say(line)
-    else:
-        fill(workspace, selection, local=local)
+        return
+    if retry_crashed:
+        forget_crashes(workspace, selection)
+    fill(workspace, selection, local=local)
 
 
 def fill(workspace: "Workspace", selection: "Selection", *, local: bool) -> None:
-    from florada.steps.plan import tally
+    from florada.steps.plan import empty_sources, tally
     from florada.steps.register import register_sites
 
     register_sites(workspace)
@@ -51,6 +65,8 @@ def fill(workspace: "Workspace", selection: "Selection", *, local: bool) -> None
     with _showing_progress(workspace, selection):
         problems = (_here if local else _through_airflow)(workspace, selection)
     _sum_up(before, tally(workspace, selection), time.time() - began)
+    for camera in empty_sources(workspace, selection):
+        complain(f"Warning: {camera}: its source holds no pictures: is it mounted?")
     for problem in problems:
         complain(f"Error: {problem}")
     if problems:
@@ -67,7 +83,6 @@ def _here(workspace: "Workspace", selection: "Selection") -> list[str]:
         summarise(workspace)
     except KeyboardInterrupt:
         complain("Stopped. What was finished is kept, and the same command does the rest.")
-        complain("The servers go on running, until: florada down")
         raise
     return problems
 
@@ -75,13 +90,17 @@ def _here(workspace: "Workspace", selection: "Selection") -> list[str]:
 def _through_airflow(workspace: "Workspace", selection: "Selection") -> list[str]:
     from florada.cli.runs import run_dag, selection_form
 
-    return run_dag(workspace, "florada_archive", selection_form(selection))
+    try:
+        return run_dag(workspace, DAG, selection_form(selection))
+    except KeyboardInterrupt:
+        complain("From here, this stops it: florada backfill --stop")
+        raise
 
 
 @contextmanager
 def _showing_progress(workspace: "Workspace", selection: "Selection") -> Iterator[None]:
     """The database knows how far the work is, whichever process does it."""
-    from sqlalchemy.exc import OperationalError
+    from sqlalchemy.exc import DBAPIError
 
     from florada.steps.plan import tally
 
@@ -93,7 +112,7 @@ def _showing_progress(workspace: "Workspace", selection: "Selection") -> Iterato
 
     def refresh() -> float:
         began = time.monotonic()
-        with suppress(OperationalError):  # The work itself reports that.
+        with suppress(DBAPIError):  # The work itself reports that.
             now = tally(workspace, selection)
             total = now.frames + now.unread or None
             bars.update(storing, completed=now.frames, total=total)
@@ -125,8 +144,8 @@ def _sum_up(before: "Tally", after: "Tally", seconds: float) -> None:
         say(f"Left for a backfill of other days: {plural(left, 'file')}.")
     elif not after.frames:
         say("To see what the sources hold: florada check")
+    reasons = 'For the reasons: florada sql "SELECT * FROM rejected_files"'
     if after.rejected:
-        say(
-            f"{plural(after.rejected, 'file')} rejected. "
-            'For the reasons: florada sql "SELECT * FROM rejected_files"'
-        )
+        say(f"{plural(after.rejected, 'file')} rejected. {reasons}")
+    if after.crashed:
+        say(f"{plural(after.crashed, 'frame')} crashed when measured. {reasons}")

@@ -31,6 +31,9 @@ from florada.cli import (
 from florada.cli.output import complain
 from florada.errors import FloradaError
 
+INTERRUPTED = 130
+"""The exit status after Ctrl-C."""
+
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
 PANELS: dict[str, list[Callable[..., None]]] = {
@@ -65,6 +68,10 @@ def main() -> None:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         app()
+    except SystemExit as end:
+        if end.code == INTERRUPTED:
+            servers.say_what_runs()
+        raise
     except Exception as error:
         if not (message := _explain(error)):
             raise
@@ -76,14 +83,6 @@ def _explain(error: Exception) -> str | None:
     """One line for a fault of the user's or a server's. None for one of Florada's own."""
     if isinstance(error, FloradaError):
         return str(error)
-    if isinstance(error, OSError):
-        return ": ".join(map(str, filter(None, [error.strerror, error.filename]))) or str(error)
-    from minio.error import MinioException
-    from sqlalchemy.exc import OperationalError
-    from urllib3.exceptions import HTTPError
+    from florada.steps.faults import explain
 
-    if isinstance(error, OperationalError):
-        return f"Postgres failed: {str(error.orig).splitlines()[0]}"
-    if isinstance(error, MinioException | HTTPError):
-        return f"the object store failed: {error}"
-    return None
+    return explain(error)

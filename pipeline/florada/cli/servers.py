@@ -32,6 +32,15 @@ def print_login(workspace: "Workspace") -> None:
             say(f"  user: {user:6}  password: {password}")
 
 
+def say_what_runs() -> None:
+    from florada.stack.local import is_running
+    from florada.steps.workspace import Workspace
+
+    stack = Workspace().stack
+    if names := [server.name for server in stack.servers() if is_running(server)]:
+        complain(f"Still running: {', '.join(names)}. To stop them: florada down")
+
+
 def up() -> None:
     """Start Postgres, the object store and Airflow, and print the UI's address and login."""
     from florada.steps.register import register_sites

@@ -11,8 +11,10 @@ from pathlib import Path
 
 import httpx
 
+from florada.stack.postgres import Postgres
 from florada.stack.service import Service
 from florada.stack.state import HOST, State, write_private
+from florada.storage.database import connect, run
 
 ADMIN, VIEWER = "admin", "viewer"
 COMMAND = (sys.executable, "-m", "airflow")
@@ -30,6 +32,7 @@ class Airflow:
     def __init__(self, home: Path, state: State) -> None:
         self.state = state
         self.folder = home / "airflow"
+        self._postgres = Postgres(home, state)
         self.services = [Service(part, self.folder) for part in PARTS]
 
     @property
@@ -69,10 +72,22 @@ class Airflow:
         if not migrated.exists():
             self.services[0].run([*COMMAND, "db", "migrate"], environment)
             migrated.touch()
+        self._close_old_jobs()
         for service in self.services:
             service.start([*COMMAND, service.name, *PARTS[service.name]], environment)
         for service in self.services:
             service.wait_until(partial(self._healthy, service.name))
+
+    def _close_old_jobs(self) -> None:
+        """All of Airflow has stopped. Told so, it resumes their tasks without waiting for them."""
+        engine = connect(self._database)
+        with engine.begin() as connection:
+            run(connection, "UPDATE job SET state = 'failed' WHERE state = 'running'")
+        engine.dispose()
+
+    @property
+    def _database(self) -> str:
+        return self._postgres.url("airflow", self.state.airflow_database_password)
 
     def _healthy(self, part: str) -> bool:
         key = "metadatabase" if part == "api-server" else part.replace("-", "_")
@@ -84,7 +99,6 @@ class Airflow:
 
     def _configuration(self) -> dict[str, dict[str, object]]:
         state = self.state
-        database = f"airflow:{state.airflow_database_password}@{HOST}:{state.ports['postgres']}"
         return {
             "core": {
                 "dags_folder": files("florada.dags"),
@@ -97,7 +111,7 @@ class Airflow:
                     bytes.fromhex(state.airflow_secret)
                 ).decode(),
             },
-            "database": {"sql_alchemy_conn": f"postgresql+psycopg2://{database}/airflow"},
+            "database": {"sql_alchemy_conn": self._database},
             "api": {
                 "host": HOST,
                 "port": state.ports["airflow"],

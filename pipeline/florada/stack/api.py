@@ -13,6 +13,10 @@ from florada.stack.state import HOST
 PARSE_SECONDS = 120
 
 
+def _path(dag: str, run: Mapping[str, Any]) -> str:
+    return f"/dags/{dag}/dagRuns/{quote(run['dag_run_id'])}"
+
+
 class AirflowApi:
     def __init__(self, url: str, user: str, password: str) -> None:
         self.url = url.rstrip("/")
@@ -53,11 +57,27 @@ class AirflowApi:
             raise FloradaError(f"{dag} is paused: switch it on at {self.url}/dags/{dag}")
         body = {"logical_date": None, "conf": form}
         run = self.request("POST", f"/dags/{dag}/dagRuns", json=body).raise_for_status().json()
-        return f"/dags/{dag}/dagRuns/{quote(run['dag_run_id'])}"
+        return _path(dag, run)
 
     def state(self, run: str) -> str:
         """`queued`, `running`, `success` or `failed`."""
         return str(self.request("GET", run).json().get("state", "failed"))
+
+    def setback(self, run: str) -> str | None:
+        """Why a task of the run waits to be tried again, if one does."""
+        query = {"state": "up_for_retry"}
+        if self.request("GET", f"{run}/taskInstances", params=query).json().get("total_entries"):
+            return "; ".join(self.problems(run)) or "a task failed, and will be tried again"
+        return None
+
+    def stop(self, dag: str) -> int:
+        """Mark the DAG's unfinished runs failed, which ends their tasks. Returns their number."""
+        query = {"state": ["queued", "running"]}
+        answer = self.request("GET", f"/dags/{dag}/dagRuns", params=query).json()
+        runs = answer.get("dag_runs", [])
+        for run in reversed(runs):  # the newest first, or it would start as the oldest ends
+            self.request("PATCH", _path(dag, run), json={"state": "failed"})
+        return len(runs)
 
     def problems(self, run: str) -> list[str]:
         """What the run's tasks gave as their reasons to fail."""
@@ -66,9 +86,8 @@ class AirflowApi:
         lines = []
         for entry in entries.get("xcom_entries", []):
             path = f"{run}/taskInstances/{entry['task_id']}/xcomEntries/problems"
-            lines += self.request("GET", path, params={"map_index": entry["map_index"]}).json()[
-                "value"
-            ]
+            answer = self.request("GET", path, params={"map_index": entry["map_index"]})
+            lines += answer.json().get("value", [])  # A new try may have cleared it since.
         return list(dict.fromkeys(lines))
 
     def page(self, run: str) -> str:

@@ -1,17 +1,22 @@
 """Start and stop a workspace's servers together, and say how to reach them."""
 
 import os
+import shutil
 from collections.abc import Callable
 from pathlib import Path
 
 from filelock import FileLock
 
+from florada.errors import FloradaError
 from florada.stack.airflow import Airflow
 from florada.stack.garage import Garage
 from florada.stack.postgres import Postgres
 from florada.stack.state import State
 
 Server = Postgres | Garage | Airflow
+
+LEAST_FREE_BYTES = 32 * 2**20
+"""Postgres stops when it cannot add 16 MiB to its journal."""
 
 
 class Stack:
@@ -51,13 +56,17 @@ class Stack:
     def up(self, with_airflow: bool = True, starting: Callable[[str], object] = str) -> None:
         """Start whatever is not running, after clearing away what a crash left of it."""
         self.home.mkdir(mode=0o700, exist_ok=True)
-        (self.home / ".gitignore").write_text("*\n")
+        if not (ignore := self.home / ".gitignore").exists():
+            ignore.write_text("*\n")
         with FileLock(self.home / "lock"):
             self._load()
             # A running Airflow is stopped below if Postgres has to start, and must come back.
             for server in self.servers(with_airflow or is_running(self.airflow)):
-                if is_running(server):
+                # It outlasts a command that is killed while the server is half set up.
+                unready = self.home / f"{server.ports[0]}.starting"
+                if is_running(server) and not unready.exists():
                     continue
+                unready.touch()
                 starting(server.name)
                 if server is self.postgres:
                     _stop(self.airflow)  # it holds the old port
@@ -67,9 +76,24 @@ class Stack:
                 self.state.write(self._file)
                 try:
                     server.start()
-                except BaseException:
-                    _stop(server)  # or the next call would take it for ready
+                except BaseException as error:
+                    _stop(server)
+                    if isinstance(error, FloradaError) and (full := self.full_disk()):
+                        raise FloradaError(full) from error
                     raise
+                unready.unlink()
+
+    def outage(self) -> str | None:
+        """What keeps the local servers from working, if anything does."""
+        stopped = [server.name for server in self.servers() if not is_running(server)]
+        cause = f"{stopped[0]} has stopped: florada up resumes the work" if stopped else None
+        return self.full_disk() or cause
+
+    def full_disk(self) -> str | None:
+        """A line that says so, if the local servers have no room to work."""
+        if self.state.ports and shutil.disk_usage(self.home).free < LEAST_FREE_BYTES:
+            return f"the disk of {self.home} is full: free some space, and run the command again"
+        return None
 
     def down(self) -> None:
         if self.home.exists():

@@ -87,7 +87,10 @@ class Service:
         """The server's live processes, with any that a crash of the main one left behind."""
         session = self._session()
         found = set()
-        for pid in psutil.pids() if session else ():
+        # A session whose leader lives, and is not the server, is a stranger's.
+        if not session or (_lives(session) and not self.running()):
+            return []
+        for pid in psutil.pids():
             if self._owns(pid, session):
                 with suppress(psutil.Error):
                     process = psutil.Process(pid)
@@ -113,10 +116,15 @@ class Service:
 
     def _owns(self, pid: int, session: int) -> bool:
         # The id alone could be a stranger's, after a reboot or in a copy of the workspace.
-        try:
-            return os.getsid(pid) == session and self.folder.samefile(psutil.Process(pid).cwd())
-        except (OSError, psutil.Error):
-            return False
+        with suppress(OSError, psutil.Error):
+            if os.getsid(pid) == session:
+                process = psutil.Process(pid)
+                try:
+                    return self.folder.samefile(process.cwd())
+                except psutil.AccessDenied:  # Airflow's workers show their folder only to root.
+                    is_worker = process.name().startswith("airflow") and pid != session
+                    return is_worker and process.uids().real == os.getuid()
+        return False
 
     def _context(self, environment: Mapping[str, str] | None) -> dict[str, Any]:
         context: dict[str, Any] = {"cwd": self.folder, "env": environment, "umask": 0o077}
@@ -124,6 +132,13 @@ class Service:
             context |= {"user": self.account.pw_uid, "group": self.account.pw_gid}
             context |= {"extra_groups": []}
         return context
+
+
+def _lives(pid: int) -> bool:
+    try:
+        return _alive(psutil.Process(pid))
+    except psutil.NoSuchProcess:
+        return False
 
 
 def _alive(process: psutil.Process) -> bool:

@@ -18,6 +18,9 @@ SQL = Path(str(files("florada.sql")))
 
 Row = Mapping[str, Any]
 
+# Without these, a worker that loses its power keeps its frames and locks for two hours.
+_KEEPALIVES = {"keepalives_idle": 20, "keepalives_interval": 10, "keepalives_count": 3}
+
 
 def connect(url: str) -> Engine:
     """An engine for a Postgres address. Table names resolve to Florada's own schema."""
@@ -27,7 +30,10 @@ def connect(url: str) -> Engine:
         raise FloradaError(
             "FLORADA_DATABASE_URL must look like postgresql://user:password@host:5432/database"
         ) from None
-    options = {"options": "-c search_path=internal,public -c timezone=UTC", "connect_timeout": 10}
+    settings = {"search_path": "internal,public", "timezone": "UTC"}
+    settings |= {f"tcp_{name}": str(value) for name, value in _KEEPALIVES.items()}
+    on_server = " ".join(f"-c {name}={value}" for name, value in settings.items())
+    options = {"options": on_server, "connect_timeout": 10, **_KEEPALIVES}
     return sqlalchemy.create_engine(
         address, connect_args=options, pool_pre_ping=True, max_overflow=20
     )
