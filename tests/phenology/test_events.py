@@ -139,6 +139,21 @@ def test_a_small_tag_never_starts_an_event():
     assert not any(spans(frames[: 11 * days]) for days in range(30, 51))
 
 
+@pytest.mark.parametrize("slot", [1, 5, 10])
+def test_a_large_tag_that_is_hung_by_day_never_starts_an_event(slot):
+    frames = series(ELEVEN_SLOTS, [(30, [0.03] * 7)], days=37)
+    frames.loc[330 : 330 + slot - 1, "coverage"] = 0
+    assert not any(spans(frames[:count]) for count in range(331, len(frames), 3))
+
+
+def test_flowers_are_news_at_once_if_they_open_overnight_and_else_once_they_change():
+    frames = series(ELEVEN_SLOTS, [(30, 0.04 * COFFEE)], days=33)
+    assert spans(frames[:333]) == [(30, 30)]
+    frames.loc[330:331, "coverage"] = 0
+    assert spans(frames[:341]) == []
+    assert spans(frames[:344]) == [(30, 31)]
+
+
 @pytest.mark.parametrize("curve", [0.03 * COFFEE, 0.04 * np.hanning(25)[2:-2]])
 def test_an_event_keeps_its_id_from_day_to_day(curve):
     frames = series(ELEVEN_SLOTS, [(30, curve)], days=60)

@@ -46,6 +46,8 @@ class Daily:
     """How much of the level may still be glare."""
     slots: Integers
     """How many slots, by lighting, stand behind the day."""
+    gain: Floats
+    """How much more the day's last slot shows than its first."""
 
     def __getitem__(self, rows: slice) -> "Daily":
         return Daily(*(column[rows] for column in vars(self).values()))
@@ -66,12 +68,14 @@ def summarise(day: Integers, frames: pd.DataFrame) -> Daily:
     low, level, high = (_weighted_quantile(cleaned, weight, share) for share in (0.2, 0.5, 0.8))
     # Flowers show alike in every slot, so slots that disagree betray glare that was not foreseen.
     discord = 2 * (high - low - EVEN * level)
+    by_hour = np.fmin(*np.hsplit(cleaned, 2))
     return Daily(
         day=days,
         coverage=_weighted_quantile(coverage, weight, 0.5),
         level=level,
         doubt=np.maximum(_weighted_quantile(doubt, weight, 0.5), np.minimum(discord, level)),
         slots=count(coverage),
+        gain=nearest(by_hour[:, ::-1]) - nearest(by_hour),
     )
 
 

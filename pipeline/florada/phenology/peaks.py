@@ -32,7 +32,9 @@ LEAST_RISE = 0.0015
 """Half of the weakest flowering, which covers 0.3% of a frame."""
 LEAST_HINT = 0.0002
 LARGEST_TAG = 0.01
-"""A larger rise is more likely flowers than something that has come to stay."""
+"""A larger rise overnight is more likely flowers than something that has come to stay."""
+BY_DAY = 0.6
+"""Flowers open at dawn. A rise with this share between a day's first and last frame is suspect."""
 LARGEST_VISITOR = 0.015
 """A larger rise in a day's only frame is more likely flowers than a bird or a person."""
 
@@ -212,8 +214,10 @@ def _is_no_step(peak: _Peak) -> bool:
         gradual = inward[:2].max() < 0.75 * middle or inward[-3:].min() > 1.6 * middle
         return len(inward) > 3 and gradual
     outer = peak.span.start - 1 if ongoing else peak.span.stop
+    height, start = peak.rise[peak.top], peak.span.start
+    came_by_day = ongoing and peak.near.gain[max(start - 1, 0) : start + 1].max() > BY_DAY * height
     return (
-        peak.rise[peak.top] >= LARGEST_TAG
+        (height >= LARGEST_TAG and not came_by_day)
         or inward.min() < 0.75 * inward.max() - 3 * peak.noise
         or (0 <= outer < len(peak.rise) and peak.hints[outer])
         # A step so soon after the first frame is rare, and no later frame will settle it.
