@@ -11,11 +11,14 @@ from datetime import date
 import numpy as np
 import pandas as pd
 import typer
+from numpy.typing import ArrayLike
 from scipy.interpolate import make_smoothing_spline
 from scipy.signal import find_peaks, peak_widths
 
 from benchmarks.simulated_seasons import Flowering, Season, simulate
 from florada.phenology.events import Estimate, Event, detect, match
+from florada.phenology.lighting import is_intense
+from florada.vision.lighting import INTENSE_CONTRAST
 
 THRESHOLD = 0.003
 """The weakest flowering: the rise that both simpler methods ask for."""
@@ -25,6 +28,21 @@ Method = Callable[[pd.DataFrame], list[Event]]
 
 def florada(frames: pd.DataFrame) -> list[Event]:
     return detect(frames).events
+
+
+def one_standard(frames: pd.DataFrame) -> list[Event]:
+    """Florada, with the lighting read from contrast at one threshold for all cameras."""
+    return _lit(frames, frames["contrast"] > INTENSE_CONTRAST)
+
+
+def own_standard(frames: pd.DataFrame) -> list[Event]:
+    """Florada, with the lighting read from contrast by each camera's own standard."""
+    usable = frames.dropna(subset="contrast")
+    return _lit(usable, is_intense(usable, INTENSE_CONTRAST))
+
+
+def _lit(frames: pd.DataFrame, intense: ArrayLike) -> list[Event]:
+    return florada(frames.assign(lighting=np.where(intense, "intense", "soft")))
 
 
 def fixed_threshold(frames: pd.DataFrame) -> list[Event]:
@@ -121,9 +139,14 @@ def _row(name: str, tally: Counter[str]) -> str:
     )
 
 
-def _table(seasons: list[Season]) -> None:
+def _head(title: str) -> None:
+    print(f"\n{title}\n")
     print("| Method | Seasons | Found | False in 100 seasons | Peak within a day ", end="")
     print("| Bounds hold: onset / peak / end | Days within bounds |\n" + "|---" * 7 + "|")
+
+
+def _table(title: str, seasons: list[Season]) -> None:
+    _head(title)
     print(_row("Florada", score(florada, seasons)))
     print(_row("Fixed threshold", score(fixed_threshold, seasons)))
     print(_row("Smoothed fit", score(smoothed_fit, seasons)))
@@ -136,11 +159,13 @@ def _table(seasons: list[Season]) -> None:
 
 def main(first_seed: int = 10_000, seasons: int = 500, replays: int = 50) -> None:
     seeds = range(first_seed, first_seed + seasons)
-    print("Glare, fog, outages and weak events\n")
-    _table([simulate(seed, disturbed=False) for seed in seeds])
-    print("\nThe same, with tags, steps and odd frames\n")
+    plain = [simulate(seed, disturbed=False) for seed in seeds]
+    _table("Glare, fog, outages and weak events", plain)
+    _head("The same, with the lighting read from contrast")
+    print(_row("By each camera's own standard", score(own_standard, plain)))
+    print(_row("At one threshold for all", score(one_standard, plain)))
     disturbed = [simulate(seed) for seed in seeds]
-    _table(disturbed)
+    _table("The same, with tags, steps and odd frames", disturbed)
     hidden = sum(not true.shown for season in disturbed for true in season.flowerings)
     print(f"\nFlowerings that no usable frame shows, not counted: {hidden}")
 

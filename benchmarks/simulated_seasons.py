@@ -72,12 +72,14 @@ def simulate(seed: int, disturbed: bool = True) -> Season:
     taken = _taken(rng, shape)
 
     lighting = np.where(intense & ~fog, "intense", "soft")
+    contrast = _contrast(rng, sun, fog)
     day = np.broadcast_to(np.arange(DAYS)[:, None], shape)
     frames = pd.DataFrame(
         {
             "local_date": pd.to_datetime(np.datetime64(start) + day[taken]),
             "hour": (hours + rng.uniform(0, 0.03, shape))[taken],
             "lighting": pd.Series(lighting[taken]).where(usable[taken]),
+            "contrast": np.where(usable, contrast, np.nan)[taken],
             "coverage": np.where(usable, coverage.clip(0, 1), np.nan)[taken],
         }
     )
@@ -144,6 +146,12 @@ def _glare(rng: np.random.Generator, sun: Floats, hours: Floats, poor_model: boo
     slots = 0.2 + np.exp(-(((hours - rng.uniform(9, 16)) / rng.uniform(1.5, 4)) ** 2))
     glare = (sun - 0.3).clip(min=0) ** 2 * slots * _scatter(rng, sun.shape, 0.35, 0.35)
     return worst * glare / glare.max()
+
+
+def _contrast(rng: np.random.Generator, sun: Floats, fog: np.ndarray) -> Floats:
+    """From a bare forest's to a coffee row's under cloud, and half as much again in full sun."""
+    light = np.where(fog, rng.uniform(0.7, 1, sun.shape), 1 + 0.75 * (sun - 0.3).clip(min=0))
+    return _log_uniform(rng, 0.3, 0.75) * light * _scatter(rng, sun.shape, 0.03, 0.03)
 
 
 def _background(rng: np.random.Generator, shape: tuple[int, int]) -> Floats:

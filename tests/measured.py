@@ -17,6 +17,7 @@ MEASUREMENT = {
     "quality": "ok",
     "coverage": 0.0,
     "lighting": "soft",
+    "contrast": None,
     "gcc": 0.4,
     "brightness": 300,
     "shift_x": 0,

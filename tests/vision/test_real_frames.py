@@ -4,11 +4,14 @@ from functools import cache
 
 import cv2
 import numpy as np
+import pandas as pd
 import pytest
 
 from florada.cameras.regions import read_regions
+from florada.phenology.lighting import is_intense
 from florada.vision.decode import decode
 from florada.vision.examine import View, examine
+from florada.vision.lighting import INTENSE_CONTRAST
 from florada.vision.region import decode_mask
 
 WHOLE = View()
@@ -97,6 +100,15 @@ def test_sun_and_cloud_on_grass(photos):
     assert {findings.quality for _, findings in days} == {"ok"}
     sunny = [int(name[16:18]) for name, findings in days if findings.lighting == "intense"]
     assert sunny == [3, 4, 8, 9, 10, 16, 18, 21]
+
+
+@pytest.mark.parametrize(("scene", "missed"), [(1, []), (1.6, []), (0.7, [10])])
+def test_sun_and_cloud_are_told_apart_as_well_in_a_deeper_or_flatter_scene(photos, scene, missed):
+    days = series(photos / "series/sunny-grass", 2).values()
+    dates = pd.date_range("2019-07-03", periods=21)
+    frames = pd.DataFrame({"local_date": dates, "contrast": [scene * day.contrast for day in days]})
+    wrong = is_intense(frames, INTENSE_CONTRAST) != [day.lighting == "intense" for day in days]
+    assert dates.day[wrong].tolist() == missed
 
 
 def test_a_change_of_light_is_not_drift(photos):
