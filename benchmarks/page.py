@@ -8,12 +8,14 @@ import json
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import date, datetime, timedelta
 from pathlib import Path
 from statistics import median
 
 import typer
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Browser, Page, sync_playwright
 from simplejpeg import encode_jpeg
 
 from florada.settings import FILE_NAME, SHOOTING_TIMES
@@ -104,18 +106,27 @@ def build(folder: Path) -> None:
     summarise(workspace)
 
 
-def measure(workspace: Workspace) -> dict[str, list[float]]:
-    login = {"username": "admin", "password": workspace.stack.state.airflow_password}
-    times: dict[str, list[float]] = {}
+@contextmanager
+def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE)
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE)
+
+
+def logged_in(browser: Browser, workspace: Workspace) -> Page:
+    """A new tab, with nothing in its cache."""
+    page = browser.new_page(base_url=workspace.airflow.url, viewport={"width": 1400, "height": 900})
+    page.set_default_timeout(120_000)
+    login = {"username": "admin", "password": workspace.stack.state.airflow_password}
+    token = page.request.post("/auth/token", data=login).json()["access_token"]
+    page.context.add_cookies([{"name": "_token", "value": token, "url": workspace.airflow.url}])
+    return page
+
+
+def measure(workspace: Workspace) -> dict[str, list[float]]:
+    times: dict[str, list[float]] = {}
+    with chromium() as browser:
         for _ in range(VISITS):
-            size = {"width": 1400, "height": 900}
-            page = browser.new_page(base_url=workspace.airflow.url, viewport=size)
-            page.set_default_timeout(120_000)
-            token = page.request.post("/auth/token", data=login).json()["access_token"]
-            cookie = {"name": "_token", "value": token, "url": workspace.airflow.url}
-            page.context.add_cookies([cookie])
+            page = logged_in(browser, workspace)
             for cache in ("first visit", "later visit"):
                 page.goto("/dags", wait_until="networkidle")
                 link = page.get_by_role("link", name="Flowering")
