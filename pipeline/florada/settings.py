@@ -13,8 +13,6 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from florada.errors import FloradaError
 from florada.settings_mistakes import explain_syntax, explain_value
-from florada.settings_values import BUCKET_LOGIN as BUCKET_LOGIN
-from florada.settings_values import CAMERA_LOGIN as CAMERA_LOGIN
 from florada.settings_values import (
     USE_LOGIN,
     ExactReading,

@@ -6,7 +6,8 @@ from pathlib import Path
 import tomli_w
 
 from florada.errors import FloradaError
-from florada.settings import CAMERA_LOGIN, SHOOTING_TIMES, Site, validate
+from florada.settings import SHOOTING_TIMES, Site, validate
+from florada.settings_values import CAMERA_LOGIN
 
 _HEAD = """\
 # Florada's settings. Run `florada check` after a change. Relative paths start from this folder.

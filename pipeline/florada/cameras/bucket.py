@@ -13,7 +13,7 @@ from minio.error import MinioException, S3Error
 from florada.cameras.archive import Archive, SourceFile, is_frame, matches, may_hold_frames
 from florada.cameras.logins import read_login
 from florada.errors import FloradaError
-from florada.settings import BUCKET_LOGIN
+from florada.settings_values import BUCKET_LOGIN
 from florada.vision.header import check_size
 
 URL_VARIABLE = "FLORADA_BUCKET_URL"

@@ -8,7 +8,7 @@ import httpx
 
 from florada.cameras.logins import read_login, unlogged
 from florada.errors import FloradaError
-from florada.settings import CAMERA_LOGIN
+from florada.settings_values import CAMERA_LOGIN
 from florada.vision.header import BadImage, read_header
 
 
