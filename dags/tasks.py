@@ -4,6 +4,7 @@ Tasks import the steps as they run, which keeps parsing quick. Names of sites an
 them through closures and parameters, never as arguments, which Airflow would render as templates.
 """
 
+import signal
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import date, timedelta
@@ -69,6 +70,8 @@ def form_selection() -> Selection:
 @contextmanager
 def workspace() -> Iterator[Workspace]:
     """A fault that only the user can mend fails the task at once, with no retry."""
+    # Told to stop, an Airflow task works on for a minute. Any step can be cut short safely.
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     try:
         yield Workspace()
     except FloradaError as error:
@@ -89,7 +92,7 @@ def fail_with(problems: Iterable[str]) -> None:
 
 
 def _leave_problems(lines: list[str]) -> None:
-    """The command line finds them there, unless the task is tried again."""
+    """The command line finds them there once the task has had its last try."""
     get_current_context()["ti"].xcom_push("problems", lines)
 
 

@@ -41,15 +41,16 @@ def _wait(workspace: Workspace, run: str) -> str:
         try:
             if (state := airflow.state(run)) in ("success", "failed"):
                 return state
-            outage, setback = None, airflow.setback(run)
+            outage, task = None, airflow.retrying(run)
         except FloradaError as error:
-            outage, setback = str(error), None
+            outage, task = str(error), None
         outage, now = workspace.stack.outage() or outage, time.monotonic()
         if not outage:
             served = now
         elif now - served > PATIENCE_SECONDS:
             raise FloradaError(outage)
-        if (news := outage or setback) and news != told:
+        news = outage or (task and f"{task} failed, and will be tried again: its log says why")
+        if news and news != told:
             complain(f"Waiting: {news}")
             told = news
         # Each answer takes the cores from the work, so a long run is asked less often.

@@ -63,12 +63,10 @@ class AirflowApi:
         """`queued`, `running`, `success` or `failed`."""
         return str(self.request("GET", run).json().get("state", "failed"))
 
-    def setback(self, run: str) -> str | None:
-        """Why a task of the run waits to be tried again, if one does."""
-        query = {"state": "up_for_retry"}
-        if self.request("GET", f"{run}/taskInstances", params=query).json().get("total_entries"):
-            return "; ".join(self.problems(run)) or "a task failed, and will be tried again"
-        return None
+    def retrying(self, run: str) -> str | None:
+        """A task of the run that has failed and waits to be tried again, if any does."""
+        answer = self.request("GET", f"{run}/taskInstances", params={"state": "up_for_retry"})
+        return next((task["task_id"] for task in answer.json().get("task_instances", [])), None)
 
     def stop(self, dag: str) -> int:
         """Mark the DAG's unfinished runs failed, which ends their tasks. Returns their number."""
@@ -87,7 +85,7 @@ class AirflowApi:
         for entry in entries.get("xcom_entries", []):
             path = f"{run}/taskInstances/{entry['task_id']}/xcomEntries/problems"
             answer = self.request("GET", path, params={"map_index": entry["map_index"]})
-            lines += answer.json().get("value", [])  # A new try may have cleared it since.
+            lines += answer.json()["value"]
         return list(dict.fromkeys(lines))
 
     def page(self, run: str) -> str:
