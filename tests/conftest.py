@@ -1,6 +1,5 @@
 import gc
 import os
-import secrets
 import shutil
 import sys
 from pathlib import Path
@@ -11,8 +10,7 @@ from playwright.sync_api import sync_playwright
 
 from florada.cli.main import main
 from florada.stack.local import Stack
-from florada.storage.database import connect, run
-from tests.farm import Farm, Outcome
+from tests.farm import Farm, Outcome, new_farm
 
 # The tests must never reach the servers of whoever runs them.
 for name in [name for name in os.environ if name.startswith(("FLORADA_", "AIRFLOW_"))]:
@@ -52,17 +50,7 @@ def servers(tmp_path_factory):
 @pytest.fixture
 def farm(servers, tmp_path, monkeypatch):
     """An empty current workspace, with a database and a bucket of its own and no Airflow."""
-    name = f"test{secrets.token_hex(6)}"
-    admin = connect(servers["FLORADA_DATABASE_URL"])
-    with admin.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
-        run(connection, f"CREATE DATABASE {name}")
-    admin.dispose()
-    for variable, value in servers.items():
-        own = value.removesuffix("florada") + name if variable.endswith("_URL") else value
-        monkeypatch.setenv(variable, own)
-    farm = Farm(tmp_path / "workspace")
-    monkeypatch.chdir(farm.folder)
-    yield farm
+    yield new_farm(servers, tmp_path / "workspace", monkeypatch)
     gc.collect()  # closes the connections of the workspaces that the test opened
 
 

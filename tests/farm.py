@@ -1,6 +1,7 @@
 """A workspace as its user sees it: settings, camera folders, commands and SQL."""
 
 import os
+import secrets
 import subprocess
 import sys
 import time
@@ -10,10 +11,11 @@ from functools import cache
 from pathlib import Path
 
 import cv2
+import psutil
 import tomli_w
 
 from florada.steps.workspace import Workspace
-from florada.storage.database import run
+from florada.storage.database import connect, run
 from florada.synthetic.season import Scene, views
 
 SIZE = (640, 360)
@@ -93,10 +95,32 @@ class Farm:
         return Outcome(done.returncode, done.stdout, done.stderr)
 
 
-def eventually(question, seconds=300):
+def new_farm(servers, folder, monkeypatch):
+    """Make `folder` the current workspace, with a new database and bucket on these servers."""
+    name = f"test{secrets.token_hex(6)}"
+    admin = connect(servers["FLORADA_DATABASE_URL"])
+    with admin.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+        run(connection, f"CREATE DATABASE {name}")
+    admin.dispose()
+    for variable, value in servers.items():
+        own = value.removesuffix("florada") + name if variable.endswith("_URL") else value
+        monkeypatch.setenv(variable, own)
+    farm = Farm(folder)
+    monkeypatch.chdir(folder)
+    return farm
+
+
+def eventually(question, seconds=300, pause=1):
     """The first true answer to a question that servers in the background will settle."""
     deadline = time.monotonic() + seconds
     while not (answer := question()):
         assert time.monotonic() < deadline, "it did not happen in time"
-        time.sleep(1)
+        time.sleep(pause)
     return answer
+
+
+def has_ended(process):
+    try:
+        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True

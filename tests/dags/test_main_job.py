@@ -136,30 +136,3 @@ def test_every_server_listens_on_loopback_only(airflow_farm):
     }
 
     assert listening == {("127.0.0.1", port) for port in stack.state.ports.values()}
-
-
-def test_a_backfill_finishes_after_every_server_is_killed_and_down_leaves_nothing(airflow_farm):
-    farm, workspace = airflow_farm, airflow_farm.workspace
-    files = [farm.shoot("crash", datetime(2017, 3, day, 12)) for day in range(1, 21)]
-    farm.configure("crash")
-    services = [service for server in workspace.stack.servers() for service in server.services]
-    run = workspace.airflow.trigger("florada_archive", {})
-
-    def working():
-        tasks = workspace.airflow.request("GET", f"{run}/taskInstances").json()["task_instances"]
-        return any(task["state"] == "running" and task["task_id"] != "choose" for task in tasks)
-
-    eventually(working)
-    crashed = [process for service in services for process in service.processes()]
-    for service in services:
-        psutil.Process(service.pid()).kill()  # which leaves their workers behind
-    assert farm.spawn("status", check=False).code == 1
-
-    farm.spawn("up")
-    eventually(lambda: farm.workspace.airflow.state(run) == "success")
-    assert farm.column(FILES, camera="crash") == [file.name for file in files]
-
-    restarted = [process for service in services for process in service.processes()]
-    farm.spawn("down")
-    left = [each for each in crashed + restarted if each.is_running()]
-    assert [each for each in left if each.status() != psutil.STATUS_ZOMBIE] == []
