@@ -26,6 +26,12 @@ def test_the_first_sun_is_found_in_a_flat_scene():
     assert intense_days(0.25, [39]) == [39] * 3
 
 
+def test_sun_at_noon_alone_is_found_in_a_deep_scene():
+    frames = pd.DataFrame({"local_date": pd.date_range("2017-03-01", periods=9).repeat(3)})
+    intense = is_intense(frames.assign(contrast=[0.7, 1.0, 0.65] * 9), USUAL)
+    assert intense.tolist() == [False, True, False] * 9
+
+
 def test_weather_that_never_changes_is_not_split_in_two():
     assert intense_days(0.42, []) == []
     assert len(intense_days(0.42, range(40))) == 120

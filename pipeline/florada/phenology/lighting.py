@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from florada.phenology.windows import around, quantile
+from florada.phenology.windows import Floats, around, quantile
 
 REACH_DAYS = 21
 """A frame's class depends only on frames at most this many days from it."""
@@ -29,10 +29,10 @@ def is_intense(frames: pd.DataFrame, usual: float) -> NDArray[np.bool_]:
     days, row = np.unique(frames["local_date"].to_numpy("datetime64[D]"), return_inverse=True)
     by_day = frames["contrast"].groupby(row)
 
-    def level(of_day: float, of_days: float) -> NDArray[np.float64]:
-        daily = by_day.quantile(of_day).to_numpy(float)
-        return quantile(around(days.astype(np.int64), daily, -REACH_DAYS, REACH_DAYS), of_days)
+    def nearby(daily: pd.Series) -> Floats:
+        return around(days.astype(np.int64), daily.to_numpy(float), -REACH_DAYS, REACH_DAYS)
 
-    dullest, sunniest = level(0.25, 0.1), level(0.75, 0.9)
+    dullest = quantile(nearby(by_day.quantile(0.25, interpolation="lower")), 0.1)
+    sunniest = quantile(nearby(by_day.quantile(0.75, interpolation="higher")), 0.9)
     threshold = np.minimum(np.maximum(usual, CLOUD * sunniest), SUN * dullest)
     return frames["contrast"].to_numpy() > threshold[row]
