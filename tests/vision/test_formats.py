@@ -173,6 +173,12 @@ def test_a_file_cut_short_is_refused_from_its_header(format, share):
         read_header(data[: int(len(data) * share)])
 
 
+def test_a_twelve_bit_jpeg_is_refused_with_the_way_out():
+    data = saved().replace(b"\xff\xc0\x00\x11\x08", b"\xff\xc1\x00\x11\x0c", 1)
+    with pytest.raises(BadImage, match=r"12-bit JPEG.*8 bits"):
+        read_header(data)
+
+
 def test_a_thumbnails_end_marker_does_not_make_a_file_whole():
     data = saved(exif=exif() + saved(PICTURE.resize((32, 24))))
     assert read_header(data).width == 320

@@ -53,6 +53,10 @@ _TIME_TAGS = [
 ]
 _TIME = re.compile(r"\s*(\d{4})[:/-](\d\d?)[:/-](\d\d?)[ T:]+(\d\d?):(\d\d?):(\d\d?)")
 _CUT_SHORT = "the file is cut short; upload or copy it again"
+_BAD_HEADER = (
+    "the file is cut short, or of a rare kind such as 12-bit JPEG; "
+    "copy it again, or save it with 8 bits a colour"
+)
 
 
 class BadImage(FloradaError):
@@ -86,7 +90,7 @@ def open_picture(data: bytes) -> ImageFile:
         raise BadImage("the file is empty; upload or copy it again")
     check_size(len(data))
     reader = _reader(data)
-    with blaming_the_file(_CUT_SHORT + " (its header cannot be read)"):
+    with blaming_the_file(_BAD_HEADER):
         picture = reader(BytesIO(data))
         if picture.width * picture.height > MAX_PIXELS:
             raise BadImage(
