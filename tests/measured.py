@@ -49,7 +49,7 @@ def season(first, last, *peaks, gain=1, slots=SLOTS):
 
 
 def unusable(quality):
-    return {"quality": quality, "coverage": None, "lighting": None}
+    return {"quality": quality, "coverage": None, "lighting": None, "contrast": None}
 
 
 def without(frames, *dates):

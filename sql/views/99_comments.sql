@@ -27,7 +27,7 @@ WITH views (name, meaning) AS (VALUES
     ('file', 'The file''s path within the camera''s source.'),
     ('local_date', 'The day in the site''s time zone.'),
     ('slot', 'The shooting time, on the site''s clock. NULL for a frame off the schedule.'),
-    ('lighting', 'soft or intense. NULL for an unusable frame.'),
+    ('lighting', 'soft or intense, by the camera''s own frames of three weeks on each side. NULL for an unusable frame.'),
     ('season', 'The year in which the season began, by the site''s season_start. An event belongs to the season of its peak.'),
 
     -- Frames

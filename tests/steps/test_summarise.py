@@ -21,6 +21,7 @@ def results(farm, camera):
         "SELECT local_date, coverage, baseline, judged, frames, usable_frames, gcc_90, model"
         " FROM daily_coverage",
         f"SELECT {DATES}, peak_coverage, intensity, ongoing FROM flowering_events",
+        "SELECT taken_at, lighting FROM frame_coverage",
     ]
     return [farm.rows(f"{each} WHERE camera = :name ORDER BY 1", name=camera) for each in queries]
 
@@ -34,7 +35,9 @@ def test_day_by_day_and_one_backfill_end_the_same(farm):
     for moment, frame in frames.items():
         sunny = moment.hour == 12 and rng.random() < 0.6
         frame["coverage"] += rng.uniform(0, 0.004 if sunny else 0.0003)
-        frame |= {"lighting": "intense" if sunny else "soft", "gcc": rng.uniform(0.35, 0.45)}
+        # The scene is so deep that every frame is first classed as intense.
+        frame |= {"lighting": "intense", "contrast": rng.uniform(0.6, 0.7) + 0.3 * sunny}
+        frame["gcc"] = rng.uniform(0.35, 0.45)
         frame |= unusable("fog") if rng.random() < 0.05 else {}
     workspace = farm.workspace
     arrivals = [dict(day) for _, day in groupby(frames.items(), lambda pair: pair[0].date())]
@@ -42,8 +45,9 @@ def test_day_by_day_and_one_backfill_end_the_same(farm):
         store(workspace, {"live": day})
     store(workspace, {"backfilled": frames})
 
-    days, events = results(farm, "live")
-    assert [days, events] == results(farm, "backfilled")
+    days, events, lighting = results(farm, "live")
+    assert [days, events, lighting] == results(farm, "backfilled")
+    assert 0.15 < np.mean([row.lighting == "intense" for row in lighting]) < 0.25
     assert [event.peak_date for event in events] == peaks
     seen = "SELECT peak_date, cameras_seen FROM site_flowering_events ORDER BY 1"
     assert farm.rows(seen) == [(peak, 2) for peak in peaks]
@@ -81,7 +85,7 @@ def test_events_go_when_their_frames_do_and_come_back_under_their_ids(farm):
     farm.rows(flip)
     with ThreadPoolExecutor() as pool:
         list(pool.map(summarise, [farm.workspace, farm.workspace]))
-    assert results(farm, "north") == [[], []]
+    assert results(farm, "north") == [[], [], []]
     assert farm.rows("SELECT * FROM site_flowering_events") == []
 
     farm.rows(flip)

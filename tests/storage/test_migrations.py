@@ -19,7 +19,8 @@ def test_a_database_of_the_first_release_opens_with_all_its_rows(farm, cli, monk
 
     farm.rows("COMMENT ON SCHEMA internal IS 'the digest of that release'")
 
-    assert farm.column(REVISION) == ["0002"]
+    assert farm.column(REVISION) == ["0003"]
+    assert farm.column("SELECT count(*) FROM stale_days") == [1]
     assert farm.column("SELECT to_regclass('measurements_rejected')") != [None]
     assert [set(farm.rows(f"SELECT * FROM {view}")) for view in VIEWS] == before
     assert [len(rows) for rows in before] == [2, 1, 1]

@@ -10,6 +10,7 @@ from florada.phenology.events import REACH, Event, detect
 from florada.phenology.greenness import daily_gcc_90
 from florada.phenology.sites import join
 from florada.steps.event_rows import read_event, replace_events
+from florada.steps.relight import relight
 from florada.steps.workspace import Workspace
 from florada.storage.database import lock, run
 
@@ -56,7 +57,7 @@ def summarise(workspace: Workspace) -> None:
         with workspace.database.begin() as connection:
             lock(connection, f"summarise {site}")
             changed = [
-                _summarise_camera(connection, camera, first - REACH, last + REACH)
+                _summarise_camera(connection, camera, *relight(connection, camera, first, last))
                 for camera, first, last in run(connection, take_stale, site=site).all()
             ]
             if any(changed):
@@ -64,7 +65,8 @@ def summarise(workspace: Workspace) -> None:
 
 
 def _summarise_camera(connection: Connection, camera: int, first: date, last: date) -> bool:
-    """Replace the days, and the events that peak, from `first` to `last`. Did an event change?"""
+    """Replace the days and events within reach of these changed days. Did an event change?"""
+    first, last = first - REACH, last + REACH
     series = run(connection, _SERIES, camera=camera, first=first - REACH, last=last + REACH)
     numbers = ["hour", "coverage", "gcc", "brightness", "sun_elevation"]
     frames = pd.DataFrame(map(tuple, series), columns=list(series.keys())).astype(
