@@ -169,6 +169,17 @@ def test_days_and_cameras_come_from_the_listing_or_the_path(put, tmp_path):
     ]
 
 
+def test_a_listing_is_read_as_a_spreadsheet_saves_it(put, tmp_path):
+    put("images/a.jpg")
+    put("masks/a.png", encode_mask(TRUTH))
+    put("frames.csv", b"My photos\nFile;Camera;Local date;Depression\na.jpg;east ;2017-03-08;27\n")
+    [photo] = list_photos(tmp_path)
+    assert (photo.day, photo.camera, photo.depression) == ("2017-03-08", "east", 27)
+    put("frames.csv", b"file,depression\na.jpg,nan\n")
+    with pytest.raises(FloradaError, match="no number"):
+        list_photos(tmp_path)
+
+
 def examples(*facts):
     return [
         Example(SimpleNamespace(day=day, camera=camera), None, TRUTH & flowers)

@@ -1,6 +1,6 @@
 """A folder of labelled photos: `images/`, with `masks/` or polygons, and perhaps `frames.csv`."""
 
-import csv
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from florada.errors import FloradaError
+from florada.spreadsheet import read_rows
 from florada.training.masks import read_mask
 from florada.training.polygons import Outlines, read_outlines
 from florada.vision.arrays import Image, Mask
@@ -128,13 +129,8 @@ def _choose(name: str, labels: list[Path | Outlines], header: Header) -> Path | 
 
 
 def _read_listing(file: Path) -> dict[str, dict[str, str]]:
-    if not file.exists():
-        return {}
-    with file.open(encoding="utf-8-sig", errors="replace", newline="") as lines:
-        rows = list(csv.DictReader(lines, restval="", skipinitialspace=True))
-    if rows and "file" not in rows[0]:
-        raise FloradaError('frames.csv has no column "file": save it with commas and a header')
-    return {row["file"].removeprefix("images/"): row for row in rows}
+    rows = read_rows(file, ["file"]) if file.exists() else []
+    return {row.get("file", "").removeprefix("images/"): row for _, row in rows}
 
 
 def _photo(
@@ -149,6 +145,8 @@ def _photo(
     try:
         depression = float(listed["depression"]) if listed.get("depression") else None
     except ValueError:
-        raise FloradaError("its depression in frames.csv is no number, such as 52.5") from None
+        depression = math.nan
+    if depression is not None and not math.isfinite(depression):
+        raise FloradaError("its depression in frames.csv is no number, such as 52.5")
     camera = listed.get("camera") or name.rpartition("/")[0] or None
     return Photo(name, file, label, day or None, camera, depression, listed.get("lighting") or None)
