@@ -43,8 +43,8 @@ def report(stage: str, done: int, total: int) -> None:
 def main(
     data: Path,
     work: Path = Path("build/paper"),
-    epochs: int = 5,
-    frozen: int = 4,
+    epochs: int = 6,
+    frozen: int = 2,
     samples: int = 10_000,
     start: str = "pretrained",
     strides: Annotated[list[int] | None, typer.Option("--stride", help="Default: 31, 21.")] = None,

@@ -10,12 +10,12 @@ from datetime import datetime
 
 import cv2
 import torch
-import torchvision
 import typer
 
 from florada.synthetic.season import Scene, views
 from florada.vision.decode import decode
 from florada.vision.segmenter import BUNDLED, Device, load
+from florada.vision.vgg import window_network
 
 WINDOW = 31
 MOMENTS = {"no flowers": datetime(2017, 3, 12, 11), "full bloom": datetime(2017, 4, 11, 11)}
@@ -30,14 +30,10 @@ def core_seconds(work: Callable[[], object], repeats: int) -> float:
 
 def sliding_vgg() -> Callable[[bytes], torch.Tensor]:
     """The paper's network in float32. Its weights are random, which takes no more or less time."""
-    network = torchvision.models.vgg16(num_classes=2, init_weights=False).eval()
-    for layer in network.features:
-        if isinstance(layer, torch.nn.MaxPool2d):
-            layer.ceil_mode = True
-    # Five poolings leave one pixel of a window; enlarging it to 7x7 would slow the baseline.
-    network.avgpool = torch.nn.Identity()
-    network.classifier[0] = torch.nn.Linear(512, 4096)
-    network.to(memory_format=torch.channels_last)
+    network = window_network()
+    for layer in network.modules():
+        if isinstance(layer, torch.nn.Conv2d | torch.nn.Linear):
+            layer.reset_parameters()
 
     @torch.inference_mode()
     def classify(jpeg: bytes) -> torch.Tensor:
