@@ -17,7 +17,9 @@ from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
 from florada.errors import FloradaError
 
-Thing, Result, Arguments = TypeVar("Thing"), TypeVar("Result"), ParamSpec("Arguments")
+Thing = TypeVar("Thing")
+Result = TypeVar("Result")
+Arguments = ParamSpec("Arguments")
 
 KEEP_MEMORY = {
     "MALLOC_ARENA_MAX": "1",
