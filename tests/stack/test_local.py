@@ -3,6 +3,7 @@ import shutil
 import socket
 import stat
 import subprocess
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -48,7 +49,8 @@ def test_up_recovers_from_a_crash_with_its_ports_taken_and_its_ids_reused(own):
     for server in before.stack.servers(with_airflow=False):
         processes = server.service.processes()
         for process in processes:
-            process.kill()
+            with suppress(psutil.NoSuchProcess):  # Postgres's helpers end by themselves.
+                process.kill()
         psutil.wait_procs(processes, timeout=1)
 
     with (
