@@ -1,11 +1,13 @@
-from datetime import datetime
+from datetime import datetime, time
 
 import numpy as np
 import pytest
+import torch
 
 from florada.errors import FloradaError
 from florada.synthetic.season import PEAKS, Scene, views
 from florada.training.adapt import Adaptation, adapt
+from florada.vision.devices import BatchSegmenter
 from florada.vision.network import from_weights, to_weights
 from florada.vision.segmenter import BUNDLED, load, metadata
 
@@ -32,16 +34,60 @@ def test_lost_recall_is_reported():
     assert not Adaptation(b"", 0.01, 0, 0.9, 0.86).recall_kept
 
 
-def test_false_flowers_go_and_real_ones_stay(scene):
-    """The bundled model is right on these frames, so it is first made too eager."""
-    eager = from_weights(BUNDLED.read_bytes())
-    eager.head[-1].bias.data[0] += 3
-    weights, steps = to_weights(eager, {}), []
-    images = [scene.frame(datetime(2017, 3, 12, hour))[0] for hour in (9, 13)]
-    result = adapt(weights, images, steps=80, progress=steps.append)
+@pytest.fixture(scope="module")
+def eager():
+    """The bundled model is right on these frames, so it is made too eager."""
+    network = from_weights(BUNDLED.read_bytes())
+    network.head[-1].bias.data[0] += 3
+    return to_weights(network, {})
+
+
+@pytest.fixture(scope="module")
+def bare(scene):
+    return [scene.frame(datetime(2017, 3, 12, hour))[0] for hour in (9, 13)]
+
+
+@pytest.fixture(scope="module")
+def adapted(eager, bare):
+    steps = []
+    result = adapt(eager, bare, steps=80, progress=steps.append)
     assert sum(steps) == 80
-    assert result.false_coverage_after < result.false_coverage_before / 2
-    assert result.recall_kept and result.recall_after > 0.7
-    assert "2 flower-free frames" in metadata(result.weights)["origin"]
-    measured = np.mean([load(result.weights, "cpu").segment(image).mean() for image in images])
-    assert measured == pytest.approx(result.false_coverage_after)
+    return result
+
+
+def coverage(weights, images):
+    segmenter = load(weights, "cpu")
+    return np.mean([segmenter.segment(image).mean() for image in images])
+
+
+def test_the_report_is_of_the_new_weights(adapted, bare):
+    assert adapted.false_coverage_after < adapted.false_coverage_before / 10
+    assert adapted.recall_kept and adapted.recall_after > 0.7
+    assert "2 flower-free frames" in metadata(adapted.weights)["origin"]
+    assert coverage(adapted.weights, bare) == pytest.approx(adapted.false_coverage_after)
+
+
+def test_false_flowers_go_on_other_days_and_a_flowering_stays(scene, eager, adapted):
+    later = [scene.frame(datetime(2017, 3, 14, hour))[0] for hour in (9, 13)]
+    assert coverage(adapted.weights, later) < coverage(eager, later) / 2
+    image, truth = scene.frame(datetime.combine(PEAKS[-1], time(13)))
+    before, after = (load(each, "cpu").segment(image)[truth] for each in (eager, adapted.weights))
+    assert after.mean() > before.mean() - 0.03
+
+
+def test_adapting_again_keeps_the_first_memory(scene, adapted, bare):
+    noon = [scene.frame(datetime(2017, 3, 13, 12))[0]]
+    again = adapt(adapted.weights, noon, steps=2)
+    assert coverage(again.weights, bare) <= adapted.false_coverage_after
+    assert again.false_coverage_after < again.false_coverage_before
+
+
+def test_a_memory_works_in_batches_and_half_precision(scene, adapted):
+    image = scene.frame(datetime.combine(PEAKS[-1], time(13)))[0]
+    half = BatchSegmenter(from_weights(adapted.weights).half(), torch.device("cpu"))
+    assert half.segment(image).mean() == pytest.approx(coverage(adapted.weights, [image]), rel=0.01)
+
+
+def test_frames_with_nothing_to_remember_change_nothing():
+    result = adapt(BUNDLED.read_bytes(), [np.full((270, 480, 3), 40, np.uint8)], steps=2)
+    assert result.recall_after == result.recall_before > 0.7

@@ -17,13 +17,24 @@ from florada.training import rendered
 from florada.training.crops import crop, paste, pick, rephotograph
 from florada.training.learning import mark_false_flowers, stack
 from florada.training.pictures import DOUBTFUL, Cutout, Labelled, Picture, colours, labelled
+from florada.training.remembering import remember
 from florada.training.scores import Scores, score
 from florada.vision.arrays import Image
-from florada.vision.binarise import LIKELY, binarise
-from florada.vision.network import CELL, FlowerNet, from_weights, to_weights
+from florada.vision.binarise import binarise
+from florada.vision.network import (
+    CELL,
+    FlowerNet,
+    describe_places,
+    from_weights,
+    place_peaks,
+    to_weights,
+)
 from florada.vision.segmenter import working_image
 
 STEPS = 500
+WINDOW = 320
+"""Each step looks at a square of this side, in another light, without flowers and with them."""
+
 MOST_FRAMES = 24
 """The frames with the most false flowers are learnt from; every frame is checked for bloom."""
 
@@ -60,37 +71,31 @@ def adapt(
     seed: int = 0,
     steps: int = STEPS,
 ) -> Adaptation:
-    """Teach a model that nothing in `images` is a flower, and hold it to all else that it knew.
+    """Give a model a memory of all that it takes for flowers in `images`. Its weights stay.
 
     `images` is read once, and may be a generator. `progress` is called with 1 after each step.
     """
     rng = np.random.default_rng(seed)
     original, network = from_weights(weights), from_weights(weights)
     frames = _worst_frames(original, (working_image(image, flower_size) for image in images))
-    parts = Parts.draw(rng, 8 + steps // 10)
-    bushes = [each for _ in range(1 + steps // 120) for each in rendered.bushes(rng, parts)]
-    clusters = _clusters(rng, parts, 8 + steps // 5)
+    mark_false_flowers(original, frames, most=60)
+    clusters = _clusters(rng, Parts.draw(rng, 8 + steps // 10), 8 + steps // 5)
     clusters += [_blushed(rng, each) for each in clusters]
 
-    optimiser = torch.optim.Adam(network.parameters(), lr=1e-4)
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min((step + 1) / 10, 1 - step / steps)
-    )
-    for step in range(steps):
-        if step % 125 == 0:
-            mark_false_flowers(network, frames, most=60)
-        site = [_with_flowers(rng, crop(rng, pick(rng, frames)), clusters, 0.4) for _ in range(10)]
-        others = [_with_flowers(rng, crop(rng, pick(rng, bushes)), clusters, 0.7) for _ in range(6)]
-        varied = [rephotograph(rng, each) for each in site[5:] + others]
-        optimiser.zero_grad()
-        _loss(network, original, *stack(site[:5] + varied), from_site=len(site)).backward()
-        optimiser.step()
-        schedule.step()
+    false = [_places(original, frame.pixels, most=1000) for frame in frames]
+    true = []
+    for _ in range(steps):
+        window = _window(rng, pick(rng, frames))
+        false.append(_places(original, _relit(rng, window), most=100))
+        for _ in range(6):
+            window = paste(rng, window, pick(rng, clusters))
+        true.append(_places(original, _relit(rng, window), most=100, flowers=True))
         if progress:
             progress(1)
+    network.lookalikes.append(remember(torch.cat(false), torch.cat(true)))
 
     unseen = _clusters(rng, Parts.draw(rng, 16), 16)
-    trial = [_with_flowers(rng, crop(rng, pick(rng, frames)), unseen, 1) for _ in range(200)]
+    trial = [paste(rng, crop(rng, pick(rng, frames)), pick(rng, unseen)) for _ in range(200)]
     figures = {
         "false_coverage_before": _false_coverage(original, frames),
         "false_coverage_after": _false_coverage(network, frames),
@@ -130,29 +135,28 @@ def _blushed(rng: Generator, cluster: Cutout) -> Cutout:
     return Cutout((smooth * tint).astype(np.uint8), cluster.opacity)
 
 
-def _with_flowers(
-    rng: Generator, pixels: Labelled, clusters: list[Cutout], chance: float
-) -> Labelled:
-    return paste(rng, pixels, pick(rng, clusters)) if rng.random() < chance else pixels
+def _window(rng: Generator, frame: Picture) -> Labelled:
+    """Around one of the frame's spots, and upright: a fixed camera will see it so again."""
+    size = np.array(frame.pixels.shape[1::-1])
+    sides = np.minimum(size - CELL, WINDOW).clip(CELL)
+    centre = frame.spots[rng.integers(len(frame.spots))] if len(frame.spots) else size / 2
+    corner = (centre - sides * rng.uniform(0.3, 0.7, 2)).clip(0, size - sides)
+    (left, top), (width, height) = corner.astype(int), sides
+    return frame.pixels[top : top + height, left : left + width].copy()
 
 
-def _loss(
-    network: FlowerNet, original: FlowerNet, images: Tensor, labels: Tensor, from_site: int
-) -> Tensor:
-    """Answer as the original does, but with odds just short of likely on the site's own pixels.
+def _relit(rng: Generator, pixels: Labelled) -> Labelled:
+    return rephotograph(rng, pixels) if rng.random() < 0.7 else pixels
 
-    Pushing them further would teach that whatever looks real, rather than rendered, is no flower.
-    """
-    with torch.no_grad():
-        old_odds, old_threshold = original(images)
-    odds, threshold = network(images)
-    flower_free = functional.max_pool2d(labels, 3 * CELL, CELL, CELL) == 0
-    flower_free[from_site:] = False
-    target = torch.where(flower_free, old_odds.clamp(max=LIKELY - 0.5), old_odds)
-    drift = (odds - target) ** 2 + (10 * (threshold - old_threshold)) ** 2
-    flower_like = torch.sigmoid(torch.maximum(old_odds, odds.detach()) + 4)
-    overshot, mistaken = odds < target, flower_free & (old_odds > 0)
-    return (drift * flower_like * (1 + overshot) * (1 + 3 * mistaken)).mean()
+
+@torch.no_grad()
+def _places(network: FlowerNet, pixels: Labelled, most: int, flowers: bool = False) -> Tensor:
+    """Descriptions of the network's surest false flowers, or else of its least sure true ones."""
+    images, labels = stack([pixels])
+    levels = network.levels(images)
+    odds = place_peaks(network.answer(levels)[0])
+    chosen = (odds > 0) & ((place_peaks(functional.avg_pool2d(labels, CELL)) > 0.6) == flowers)
+    return describe_places(levels, chosen)[odds[chosen].argsort(descending=not flowers)[:most]]
 
 
 def _scores(network: FlowerNet, pixels: Labelled) -> Scores:

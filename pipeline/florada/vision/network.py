@@ -14,6 +14,8 @@ from torch.nn.utils.fusion import fuse_conv_bn_eval
 
 from florada.errors import FloradaError
 from florada.vision.arrays import Image
+from florada.vision.binarise import LIKELY
+from florada.vision.lookalikes import FEATURES, Lookalikes
 
 ARCHITECTURE = "florada-bin-cnn-1"
 CELL = 4
@@ -54,6 +56,8 @@ class FlowerNet(nn.Module):
             ]
         )
         self.head = nn.Sequential(Layer(16, 16), nn.Conv2d(16, 2, 1))
+        self.lookalikes = nn.ModuleList()
+        """One memory for each time that the model was adapted."""
         self.to(memory_format=torch.channels_last)
 
     def forward(self, images: Tensor) -> tuple[Tensor, Tensor]:
@@ -61,18 +65,35 @@ class FlowerNet(nn.Module):
 
         `images` is batch x height x width x 3 bytes, with sides that are multiples of `CELL`.
         """
+        return self.answer(self.levels(images))
+
+    def levels(self, images: Tensor) -> list[Tensor]:
+        """Features at every 4th, 8th, 16th and 32nd pixel."""
         features = images.permute(0, 3, 1, 2).to(next(self.parameters()).dtype).sub_(110).div_(64)
         levels = []
         for stage in self.down:
             features = stage(features)
             levels.append(features)
+        return levels
+
+    def answer(self, levels: list[Tensor]) -> tuple[Tensor, Tensor]:
+        features = levels[3]
         for stage, level in zip(
             self.up, [levels[2], levels[1], self.detail(levels[0])], strict=True
         ):
             enlarged = functional.interpolate(stage(features), scale_factor=2)
             features = level + enlarged[..., : level.shape[2], : level.shape[3]]
         odds, threshold = self.head(features).float().unbind(1)
+        if self.lookalikes:
+            odds = odds.masked_fill(self._remembered(levels, odds), LIKELY - 1)
         return odds, 0.4 + 0.1 * threshold
+
+    def _remembered(self, levels: list[Tensor], odds: Tensor) -> Tensor:
+        likely = place_peaks(odds) > LIKELY
+        places, known = describe_places(levels, likely), torch.zeros_like(likely)
+        known[likely] = torch.stack([memory(places) for memory in self.lookalikes]).any(0)
+        cells = known.repeat_interleave(2, 1).repeat_interleave(2, 2)
+        return cells[:, : odds.shape[1], : odds.shape[2]]
 
     @torch.inference_mode()
     def maps(self, image: Image) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
@@ -97,6 +118,21 @@ class FlowerNet(nn.Module):
         return [module for module in self.modules() if isinstance(module, Layer)]
 
 
+def place_peaks(cells: Tensor) -> Tensor:
+    """The highest value in each place, which is a square of two by two cells."""
+    return functional.max_pool2d(cells, 2, ceil_mode=True)
+
+
+def describe_places(levels: list[Tensor], chosen: Tensor) -> Tensor:
+    """A row of features for each of the places that a mask has chosen."""
+    _, height, width = chosen.shape
+    enlarged = [
+        functional.interpolate(levels[depth], scale_factor=2 ** (depth - 1), mode="bilinear")
+        for depth in (1, 2, 3)
+    ]
+    return torch.cat([each.permute(0, 2, 3, 1)[:, :height, :width][chosen] for each in enlarged], 1)
+
+
 def to_weights(network: FlowerNet, notes: Mapping[str, str]) -> bytes:
     """A safetensors file, whose metadata holds the architecture's name and `notes`."""
     tensors = {name: tensor.contiguous() for name, tensor in network.state_dict().items()}
@@ -106,11 +142,14 @@ def to_weights(network: FlowerNet, notes: Mapping[str, str]) -> bytes:
 def from_weights(weights: bytes) -> FlowerNet:
     network = FlowerNet().eval()
     try:
-        network.load_state_dict(safetensors.torch.load(weights))
+        tensors = safetensors.torch.load(weights)
+        while (keys := tensors.get(f"lookalikes.{len(network.lookalikes)}.keys")) is not None:
+            network.lookalikes.append(Lookalikes(keys.numel() // FEATURES))
+        network.load_state_dict(tensors)
     except (SafetensorError, RuntimeError) as error:
         raise FloradaError(
             f"This is not a {ARCHITECTURE} model: give a .safetensors file that Florada wrote."
         ) from error
-    if not all(parameter.isfinite().all() for parameter in network.parameters()):
+    if not all(tensor.isfinite().all() for tensor in tensors.values()):
         raise FloradaError("This model's weights are not all finite numbers: use another model.")
     return network
