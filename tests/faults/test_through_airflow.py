@@ -40,6 +40,11 @@ def tasks_at(gate, farm):
     return tasks
 
 
+def is_idle(process):
+    with suppress(psutil.NoSuchProcess):
+        return "<idle>" in " ".join(process.cmdline())
+
+
 def test_ctrl_c_leaves_the_run_going_and_says_how_to_stop_it(airflow_farm, gates, backfill):
     farm, moment = airflow_farm, datetime(2016, 3, 7, 12)
     farm.shoot("stopped", moment)
@@ -74,6 +79,9 @@ def test_one_run_outlives_the_death_of_each_of_its_parts(
     for seed, (table, names) in enumerate(victims.items()):
         gates.close(*moments(seed, len(names), [table], FIRST_BATCH))
     stock(farm)
+    # One of them holds the lock of the queue that they all wait at.
+    for worker in eventually(lambda: list(filter(is_idle, services["scheduler"].processes()))):
+        worker.kill()
     run, seen = run_of(command := backfill(farm)), set()
 
     def processes():

@@ -103,6 +103,7 @@ class Airflow:
             "core": {
                 "dags_folder": files("florada.dags"),
                 "load_examples": False,
+                "executor": "florada.plugins.executor.Executor",
                 "parallelism": 4,
                 "hostname_callable": f"{__name__}.hostname",
                 "execution_api_server_url": f"{self.address}/execution/",
