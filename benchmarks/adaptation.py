@@ -20,6 +20,8 @@ from florada.training.scores import Scores, score
 from florada.vision.segmenter import BUNDLED, FLOWER_SIZE, Segmenter, load, working_image
 
 WEEK = 7
+IN_FLOWER = np.s_[810:950, 460:610]
+"""Where the frames' one white flower head sways. Model-labelled."""
 
 
 def pasted(frames: Iterable[Path], orchards: Iterable[Path], count: int = 600) -> list[Labelled]:
@@ -36,6 +38,14 @@ def recall(segmenter: Segmenter, pieces: list[Labelled]) -> float:
     return sum(map(score, masks, (each[..., 3] > DOUBTFUL for each in pieces)), Scores()).recall
 
 
+def coverages(segmenter: Segmenter, files: list[Path]) -> list[float]:
+    """Per cent: the median frame, the worst, and the worst without the flower."""
+    masks = np.stack([segmenter.segment(photos.read(file)) for file in files])
+    whole = 100 * masks.mean((1, 2))
+    masks[:, *IN_FLOWER] = False
+    return [np.median(whole), whole.max(), 100 * masks.mean((1, 2)).max()]
+
+
 def main(data: Path, weights: Annotated[Path, typer.Argument()] = BUNDLED) -> None:
     days = sorted((data / "series/sunny-grass").glob("*.jpg"))
     orchards = sorted((data / "blossom/test/images").glob("*.jpg"))
@@ -44,11 +54,12 @@ def main(data: Path, weights: Annotated[Path, typer.Argument()] = BUNDLED) -> No
     print(f"Adapting took {time.process_time() - began:.0f} s of processor time.")
 
     both = [load(each, "cpu") for each in (weights.read_bytes(), result.weights)]
-    later = [card.false_coverage(each, days[WEEK:]) for each in both]
+    median, worst, flowerless = zip(*(coverages(each, days[WEEK:]) for each in both), strict=True)
     pieces = pasted(days[WEEK:], orchards)
     rows = {
-        "Coverage of the later days, median %": [each["median %"] for each in later],
-        "Coverage of the later days, worst %": [each["worst %"] for each in later],
+        "Coverage of the later days, median %": median,
+        "Coverage of the later days, worst %": worst,
+        "The same without their one white flower": flowerless,
         "Recall on rendered clusters, as reported": [result.recall_before, result.recall_after],
         "Recall on blossom/test": [card.blossom(each, orchards)["recall"] for each in both],
         "Recall on its blossoms, pasted": [recall(each, pieces) for each in both],

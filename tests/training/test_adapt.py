@@ -49,9 +49,9 @@ def bare(scene):
 
 @pytest.fixture(scope="module")
 def adapted(eager, bare):
-    steps = []
-    result = adapt(eager, bare, steps=80, progress=steps.append)
-    assert sum(steps) == 80
+    stages = []
+    result = adapt(eager, bare, steps=80, progress=lambda *stage: stages.append(stage))
+    assert ("Tuning", 80, 80) in stages and stages[-1] == ("Remembering", 80, 80)
     return result
 
 

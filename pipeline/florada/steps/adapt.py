@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from itertools import count
 from typing import Any
 
 from florada.errors import FloradaError
@@ -146,7 +145,7 @@ def _adapt(
     workspace: Workspace, weights: bytes, frames: list[Any], steps: int, progress: Progress
 ) -> Adaptation:
     view = cache(lambda region: View(decode_mask(workspace.store.get(region)) if region else None))
-    reading, done = [], count(1)
+    reading = []
 
     def images() -> Iterator[Image]:
         for frame in tracked(frames, "Looking for bloom", progress):
@@ -156,11 +155,8 @@ def _adapt(
             )
             reading.clear()
 
-    def advance(_: int) -> None:
-        progress("Adapting", next(done), steps)
-
     try:
-        return adapt(weights, images(), flower_size=FLOWER_SIZE, progress=advance, steps=steps)
+        return adapt(weights, images(), flower_size=FLOWER_SIZE, progress=progress, steps=steps)
     except FloradaError as error:
         raise FloradaError(": ".join([*reading, str(error)])) from error
 

@@ -1,39 +1,35 @@
 """Tuning a model to a site from frames that hold no flowers, with no labelling."""
 
 import hashlib
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
-import torch
 from numpy.random import Generator
-from torch import Tensor
-from torch.nn import functional
 
 from florada.errors import FloradaError
 from florada.synthetic.bush import Parts
 from florada.training import rendered
-from florada.training.crops import crop, paste, pick, rephotograph
-from florada.training.learning import mark_false_flowers, stack
+from florada.training.crops import crop, paste, pick
+from florada.training.examples import Progress
+from florada.training.learning import mark_false_flowers
 from florada.training.pictures import DOUBTFUL, Cutout, Labelled, Picture, colours, labelled
 from florada.training.remembering import remember
+from florada.training.retuning import retune
 from florada.training.scores import Scores, score
 from florada.vision.arrays import Image
 from florada.vision.binarise import binarise
 from florada.vision.network import (
-    CELL,
     FlowerNet,
-    describe_places,
     from_weights,
-    place_peaks,
     to_weights,
 )
 from florada.vision.segmenter import working_image
 
 STEPS = 500
-WINDOW = 320
-"""Each step looks at a square of this side, in another light, without flowers and with them."""
+WIDELY_WRONG = 0.001
+"""Above this false coverage the weights are tuned too, which carries further but costs recall."""
 
 MOST_FRAMES = 24
 """The frames with the most false flowers are learnt from; every frame is checked for bloom."""
@@ -67,37 +63,30 @@ def adapt(
     images: Iterable[Image],
     *,
     flower_size: float | None = None,
-    progress: Callable[[int], None] | None = None,
+    progress: Progress = lambda stage, done, total: None,
     seed: int = 0,
     steps: int = STEPS,
 ) -> Adaptation:
-    """Give a model a memory of all that it takes for flowers in `images`. Its weights stay.
+    """Teach a model that nothing in `images` is a flower.
 
-    `images` is read once, and may be a generator. `progress` is called with 1 after each step.
+    `images` is read once, and may be a generator.
     """
     rng = np.random.default_rng(seed)
     original, network = from_weights(weights), from_weights(weights)
     frames = _worst_frames(original, (working_image(image, flower_size) for image in images))
-    mark_false_flowers(original, frames, most=60)
     clusters = _clusters(rng, Parts.draw(rng, 8 + steps // 10), 8 + steps // 5)
     clusters += [_blushed(rng, each) for each in clusters]
 
-    false = [_places(original, frame.pixels, most=1000) for frame in frames]
-    true = []
-    for _ in range(steps):
-        window = _window(rng, pick(rng, frames))
-        false.append(_places(original, _relit(rng, window), most=100))
-        for _ in range(6):
-            window = paste(rng, window, pick(rng, clusters))
-        true.append(_places(original, _relit(rng, window), most=100, flowers=True))
-        if progress:
-            progress(1)
-    network.lookalikes.append(remember(torch.cat(false), torch.cat(true)))
+    before = _false_coverage(original, frames)
+    if before > WIDELY_WRONG:
+        retune(rng, network, frames, clusters, steps, progress)
+    network.lookalikes.append(remember(rng, network, frames, clusters, steps, progress))
 
+    mark_false_flowers(original, frames, most=60)
     unseen = _clusters(rng, Parts.draw(rng, 16), 16)
     trial = [paste(rng, crop(rng, pick(rng, frames)), pick(rng, unseen)) for _ in range(200)]
     figures = {
-        "false_coverage_before": _false_coverage(original, frames),
+        "false_coverage_before": before,
         "false_coverage_after": _false_coverage(network, frames),
         "recall_before": _recall(original, trial),
         "recall_after": _recall(network, trial),
@@ -133,30 +122,6 @@ def _blushed(rng: Generator, cluster: Cutout) -> Cutout:
     smooth = cv2.medianBlur(cluster.pixels, int(rng.choice([3, 5])))
     tint = np.array([1, 0.9, 0.98, 1]) ** rng.uniform(0, 1.5)
     return Cutout((smooth * tint).astype(np.uint8), cluster.opacity)
-
-
-def _window(rng: Generator, frame: Picture) -> Labelled:
-    """Around one of the frame's spots, and upright: a fixed camera will see it so again."""
-    size = np.array(frame.pixels.shape[1::-1])
-    sides = np.minimum(size - CELL, WINDOW).clip(CELL)
-    centre = frame.spots[rng.integers(len(frame.spots))] if len(frame.spots) else size / 2
-    corner = (centre - sides * rng.uniform(0.3, 0.7, 2)).clip(0, size - sides)
-    (left, top), (width, height) = corner.astype(int), sides
-    return frame.pixels[top : top + height, left : left + width].copy()
-
-
-def _relit(rng: Generator, pixels: Labelled) -> Labelled:
-    return rephotograph(rng, pixels) if rng.random() < 0.7 else pixels
-
-
-@torch.no_grad()
-def _places(network: FlowerNet, pixels: Labelled, most: int, flowers: bool = False) -> Tensor:
-    """Descriptions of the network's surest false flowers, or else of its least sure true ones."""
-    images, labels = stack([pixels])
-    levels = network.levels(images)
-    odds = place_peaks(network.answer(levels)[0])
-    chosen = (odds > 0) & ((place_peaks(functional.avg_pool2d(labels, CELL)) > 0.6) == flowers)
-    return describe_places(levels, chosen)[odds[chosen].argsort(descending=not flowers)[:most]]
 
 
 def _scores(network: FlowerNet, pixels: Labelled) -> Scores:

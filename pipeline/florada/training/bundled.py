@@ -1,5 +1,6 @@
 """The recipe for the bundled weights: `python -m florada.training.bundled DATA`."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,19 +9,24 @@ import safetensors.torch
 import torch
 import typer
 from numpy.random import Generator
+from torch import Tensor
 
 from florada.synthetic.bush import Parts
 from florada.training import photos, rendered
 from florada.training.card import describe, unseen_scores, validation_scores
-from florada.training.crops import SIDE, crop, dapple, glaze, paste, pick, rephotograph
-from florada.training.learning import Muon, loss, mark_false_flowers, stack
+from florada.training.crops import SIDE, crop, dapple, glaze, paste, pave, pick, rephotograph
+from florada.training.learning import Muon, calibrate, loss, mark_false_flowers, overlap, stack
 from florada.training.photos import FOLIAGE, blossom_files, foliage_files
-from florada.training.pictures import Cutout, Labelled, Picture, cut_out, labelled, scaled
+from florada.training.pictures import Cutout, Labelled, Picture, colours, cut_out, labelled, scaled
+from florada.vision.arrays import Image, Mask
+from florada.vision.binarise import whiteness
 from florada.vision.devices import CpuSegmenter
 from florada.vision.network import FlowerNet, to_weights
-from florada.vision.segmenter import BUNDLED
+from florada.vision.region import resize_mask
+from florada.vision.segmenter import BUNDLED, working_image
 
-BATCH = 24
+AS_TAKEN, COMPOSED = 6, 18
+"""Crops in a step: of the orchard photos with their own masks, and with cut-outs pasted on."""
 ROUND = 1500
 RATES = 0.01, 0.005
 """Peak learning rates: Muon's for the kernels, and Adam's for the rest."""
@@ -31,6 +37,7 @@ class Material:
     orchards: list[Picture]
     orchard_backgrounds: list[Picture]
     foliage: list[list[Picture]]
+    grounds: list[Picture]
     bushes: list[Picture]
     blossoms: list[Cutout]
     clusters: list[Cutout]
@@ -43,20 +50,30 @@ class Material:
         for pictures in self.foliage:
             mark_false_flowers(network, pictures)
 
-    def example(self, rng: Generator) -> Labelled:
+    def batch(self, rng: Generator) -> tuple[Tensor, Tensor]:
+        crops = [self._as_taken(rng) for _ in range(AS_TAKEN)]
+        return stack(crops + [self._composed(rng) for _ in range(COMPOSED)])
+
+    def _as_taken(self, rng: Generator) -> Labelled:
+        pictures = self.orchards if rng.random() < 0.75 else self.orchard_backgrounds
+        pixels = crop(rng, pick(rng, pictures))
+        return rephotograph(rng, pixels) if rng.random() < 0.5 else pixels
+
+    def _composed(self, rng: Generator) -> Labelled:
         kind = rng.random()
-        if kind < 0.1:
-            pixels, flowering = crop(rng, pick(rng, self.orchard_backgrounds)), 0.15
-        elif kind < 0.33:
-            pixels, flowering = crop(rng, pick(rng, self.orchards)), 0.1
-        elif kind < 0.5:
+        if kind < 0.08:
+            pixels, flowering = crop(rng, pick(rng, self.orchard_backgrounds)), 0.25
+        elif kind < 0.3:
             pixels, flowering = crop(rng, pick(rng, self.bushes)), 0.3
         else:
             shares = np.array(list(FOLIAGE.values()))
             pictures = self.foliage[rng.choice(len(shares), p=shares / shares.sum())]
             pixels, flowering = crop(rng, pick(rng, pictures)), 0.35
-        if rng.random() < 0.25 and not pixels[..., 3].any():
+        disguise = 1 if pixels[..., 3].any() else rng.random()
+        if disguise < 0.25:
             pixels = glaze(rng, pixels)
+        elif disguise < 0.4:
+            pixels = pave(rng, pixels, crop(rng, pick(rng, self.grounds)))
         for cutouts, chance in [
             (self.scraps, 0.25),
             (self.decoys, 0.17),
@@ -68,7 +85,7 @@ class Material:
         ]:
             if rng.random() < chance:
                 pixels = paste(rng, pixels, pick(rng, cutouts))
-        return rephotograph(rng, dapple(rng, pixels) if rng.random() < 0.2 else pixels)
+        return rephotograph(rng, dapple(rng, pixels) if rng.random() < 0.25 else pixels)
 
 
 def _scrap(rng: Generator, picture: Picture) -> Cutout:
@@ -94,11 +111,13 @@ def gather(rng: Generator, data: Path, amount: int) -> Material:
         for folder in FOLIAGE
     ]
     weeds = foliage[list(FOLIAGE).index("foliage/weeds")]
+    palest = sorted(weeds, key=lambda each: -np.percentile(whiteness(colours(each.pixels)), 25))
     parts = Parts.draw(rng, 4 * amount)
     return Material(
         orchards,
         [Picture(each.pixels) for each in orchards],
         foliage,
+        palest[:30] + [rendered.gravel(rng) for _ in range(30)],
         [picture for _ in range(amount) for picture in rendered.bushes(rng, parts)],
         blossoms,
         [cutout for _ in range(8 * amount) for cutout in rendered.sprigs(rng, parts, True)],
@@ -126,9 +145,10 @@ def train(material: Material, steps: int, checkpoints: Path) -> FlowerNet:
             material.find_hard_spots(network.folded())
         rng, losses = np.random.default_rng([1, start]), []
         for step in range(start, end):
-            images, labels = stack([material.example(rng) for _ in range(BATCH)])
+            images, labels = material.batch(rng)
             odds, threshold = network(images)
-            error = loss(odds, threshold, images, labels)
+            answers = odds, threshold, images, labels
+            error = loss(*answers) + 0.04 * (1 - overlap(*(each[:AS_TAKEN] for each in answers)))
             network.zero_grad()
             error.backward()
             for optimiser, rate in zip(optimisers, RATES, strict=True):
@@ -141,6 +161,12 @@ def train(material: Material, steps: int, checkpoints: Path) -> FlowerNet:
     return network.folded()
 
 
+def kept_back(data: Path) -> Iterator[tuple[Image, Mask]]:
+    for image, truth in map(photos.read_labelled, blossom_files(data, validation=True)):
+        working = working_image(image)
+        yield working, resize_mask(truth, *working.shape[:2])
+
+
 def with_scores(network: FlowerNet, data: Path, steps: int) -> bytes:
     segmenter = CpuSegmenter(network)
     scores = describe(validation_scores(segmenter, data) | unseen_scores(segmenter, data))
@@ -151,7 +177,7 @@ def with_scores(network: FlowerNet, data: Path, steps: int) -> bytes:
 def main(
     data: Path,
     out: Path = BUNDLED,
-    steps: int = 26_000,
+    steps: int = 27_000,
     plantations: int = 100,
     checkpoints: Path = Path("build/checkpoints"),
 ) -> None:
@@ -160,7 +186,9 @@ def main(
     torch.set_flush_denormal(True)
     checkpoints.mkdir(parents=True, exist_ok=True)
     material = gather(np.random.default_rng(0), data, plantations)
-    out.write_bytes(with_scores(train(material, steps, checkpoints), data, steps))
+    network = train(material, steps, checkpoints)
+    calibrate(network, kept_back(data), [quarters / 4 for quarters in range(-8, 9)])
+    out.write_bytes(with_scores(network, data, steps))
 
 
 if __name__ == "__main__":

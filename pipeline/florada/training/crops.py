@@ -66,6 +66,19 @@ def glaze(rng: Generator, pixels: Labelled) -> Labelled:
     return np.asarray(cv2.add(pixels, cv2.merge([*tints, blue, np.zeros_like(glare)])))
 
 
+def pave(rng: Generator, pixels: Labelled, ground: Labelled) -> Labelled:
+    """A flower-free crop with sunlit ground showing through the gaps between its leaves."""
+    green = cv2.GaussianBlur(pixels[..., 1], (7, 7), rng.uniform(0.7, 2)).astype(np.float32)
+    depth = (green.mean() - green) / (green.std() + 1)
+    depth += rng.uniform(0.3, 1.2) * noise(rng, green.shape, log_uniform(rng, 20, 70))
+    gaps = (5 * (depth - rng.uniform(0.7, 2))).clip(0, 1).astype(np.float32)
+    # Without this, each gap keeps a dark rim, which would give it away.
+    gaps = np.asarray(cv2.dilate(gaps, np.ones((int(rng.integers(2, 6)),) * 2)))
+    gain = rng.uniform(125, 215) / np.maximum(cv2.mean(ground)[:3], 1)
+    gain *= np.array([1.03, 1, 0.95]) ** rng.normal(0.3, 1)
+    return np.asarray(cv2.blendLinear(cv2.multiply(ground, (*gain, 0)), pixels, gaps, 1 - gaps))
+
+
 def dapple(rng: Generator, pixels: Labelled) -> Labelled:
     """The crop in the shade of other plants, with flecks of sun."""
     pattern = noise(rng, pixels.shape, log_uniform(rng, 12, 70)) - rng.uniform(-0.3, 1.3)

@@ -10,12 +10,11 @@ from florada.training import rendered
 from florada.training.crops import crop, pick, rephotograph
 from florada.training.epochs import Figures, run_epochs
 from florada.training.examples import Example, tracked
-from florada.training.learning import loss, mark_false_flowers, stack
+from florada.training.learning import calibrate, loss, mark_false_flowers, stack
 from florada.training.pictures import Labelled, Picture, labelled
 from florada.training.recipe import Fitted, Job
-from florada.training.scores import Scores, score
 from florada.vision.binarise import binarise
-from florada.vision.network import FlowerNet, from_weights, to_weights
+from florada.vision.network import from_weights, to_weights
 from florada.vision.segmenter import BUNDLED
 
 RATE = 1e-4
@@ -74,19 +73,9 @@ def fit_bin_cnn(job: Job) -> Fitted:
         checkpoint=job.checkpoint,
         progress=job.progress,
     )
-    with torch.no_grad():
-        network.get_parameter("head.1.bias")[0] += _best_shift(network, job.data.held_out)
+    # Crops at false flowers make the network timid, above all where small ones are unlabelled.
+    calibrate(network, [(each.image, each.truth) for each in job.data.held_out], SHIFTS)
     return Fitted(to_weights(network, {}), curves)
-
-
-def _best_shift(network: FlowerNet, examples: list[Example]) -> float:
-    """Crops at false flowers make the network timid, above all where small ones are unlabelled."""
-    totals = dict.fromkeys(SHIFTS, Scores())
-    for each in examples:
-        odds, threshold = network.maps(each.image)
-        for shift in SHIFTS:
-            totals[shift] += score(binarise(each.image, odds + shift, threshold), each.truth)
-    return max(SHIFTS, key=lambda shift: np.nan_to_num(totals[shift].iou))
 
 
 def _at_flowers(example: Example) -> Picture:

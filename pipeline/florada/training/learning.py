@@ -1,4 +1,4 @@
-"""The loss, the optimiser and the search for false flowers, shared by training and adaptation."""
+"""The loss, the optimiser, the search for false flowers, and the choice of sensitivity."""
 
 from collections.abc import Iterable, Sequence
 
@@ -9,6 +9,9 @@ from torch import Tensor
 from torch.nn import functional
 
 from florada.training.pictures import BACKGROUND, FLOWER, Labelled, Picture, colours
+from florada.training.scores import Scores, score
+from florada.vision.arrays import Image, Mask
+from florada.vision.binarise import binarise
 from florada.vision.network import CELL, FlowerNet
 
 SHARPNESS = 16
@@ -40,6 +43,16 @@ def loss(odds: Tensor, threshold: Tensor, images: Tensor, labels: Tensor) -> Ten
     return finding + 0.8 * outlining / labels.numel()
 
 
+def overlap(odds: Tensor, threshold: Tensor, images: Tensor, labels: Tensor) -> Tensor:
+    """The batch's pooled IoU, with a soft binarisation, and without the doubtful pixels."""
+    odds, threshold = functional.interpolate(
+        torch.stack([odds, threshold]), scale_factor=CELL, mode="bilinear"
+    )
+    mask = odds.sigmoid() * (1.5 * SHARPNESS * (images.amin(3) / 255 - threshold)).sigmoid()
+    both, certain = mask * labels, (2 * labels - 1).abs()
+    return (certain * both).sum() / ((certain * (mask + labels - both)).sum() + 1)
+
+
 def mark_false_flowers(network: FlowerNet, pictures: Iterable[Picture], most: int = 24) -> None:
     """Move each picture's spots to the background that looks most like flowers to the network."""
     for picture in pictures:
@@ -49,6 +62,20 @@ def mark_false_flowers(network: FlowerNet, pictures: Iterable[Picture], most: in
         peaks &= picture.pixels[2:height:CELL, 2:width:CELL, 3] == BACKGROUND
         worst = np.argsort(-odds[peaks])[:most]
         picture.spots = np.argwhere(peaks)[worst, ::-1] * CELL
+
+
+def calibrate(
+    network: FlowerNet, photos: Iterable[tuple[Image, Mask]], shifts: Sequence[float]
+) -> None:
+    """Add to all the network's log-odds the shift that gives these photos the best IoU."""
+    totals = dict.fromkeys(shifts, Scores())
+    for image, truth in photos:
+        odds, threshold = network.maps(image)
+        for shift in shifts:
+            totals[shift] += score(binarise(image, odds + shift, threshold), truth)
+    with torch.no_grad():
+        bias = network.get_parameter("head.1.bias")
+        bias[0] += max(shifts, key=lambda shift: np.nan_to_num(totals[shift].iou))
 
 
 class Muon(torch.optim.Optimizer):

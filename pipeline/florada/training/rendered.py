@@ -80,6 +80,15 @@ def patches(rng: Generator, side: int) -> Mask:
     return ragged - 3 * from_centre**2 > rng.uniform(-0.8, 0.7)
 
 
+def gravel(rng: Generator) -> Picture:
+    """Sand, gravel or concrete: pale ground with a grain finer than a petal."""
+    shape, grain = (200, 200), log_uniform(rng, 1.2, 3.5)
+    stones = noise(rng, shape, grain) + rng.uniform(0, 0.5) * noise(rng, shape, 4 * grain)
+    shades = np.dstack([stones + 0.15 * noise(rng, shape, 2 * grain) for _ in range(3)])
+    image = 150 * (1 + log_uniform(rng, 0.06, 0.25) * shades)
+    return Picture(labelled(image.clip(0, 255).astype(np.uint8)))
+
+
 def decoy(rng: Generator) -> Cutout:
     """Something pale that is no flower: snow, sky, a tag or post, straw, or lettering."""
     side = 256
