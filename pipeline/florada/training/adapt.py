@@ -20,11 +20,7 @@ from florada.training.retuning import retune
 from florada.training.scores import Scores, score
 from florada.vision.arrays import Image
 from florada.vision.binarise import binarise
-from florada.vision.network import (
-    FlowerNet,
-    from_weights,
-    to_weights,
-)
+from florada.vision.network import FlowerNet, from_weights, to_weights
 from florada.vision.segmenter import working_image
 
 STEPS = 500

@@ -15,7 +15,15 @@ from florada.synthetic.bush import Parts
 from florada.training import photos, rendered
 from florada.training.card import describe, unseen_scores, validation_scores
 from florada.training.crops import SIDE, crop, dapple, glaze, paste, pave, pick, rephotograph
-from florada.training.learning import Muon, calibrate, loss, mark_false_flowers, overlap, stack
+from florada.training.learning import (
+    Muon,
+    calibrate,
+    loss,
+    mark_false_flowers,
+    overlap,
+    split_parameters,
+    stack,
+)
 from florada.training.photos import FOLIAGE, blossom_files, foliage_files
 from florada.training.pictures import Cutout, Labelled, Picture, colours, cut_out, labelled, scaled
 from florada.vision.arrays import Image, Mask
@@ -132,8 +140,7 @@ def train(material: Material, steps: int, checkpoints: Path) -> FlowerNet:
     torch.manual_seed(0)
     network = FlowerNet()
     network.add_normalisation()
-    kernels = [each for each in network.parameters() if each.dim() == 4 and len(each) > 2]
-    others = [each for each in network.parameters() if each.dim() < 4 or len(each) == 2]
+    kernels, others = split_parameters(network)
     optimisers = [Muon(kernels, lr=RATES[0], decay=0.03), torch.optim.Adam(others, lr=RATES[1])]
     for start in range(0, steps, ROUND):
         end = min(start + ROUND, steps)

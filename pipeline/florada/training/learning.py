@@ -78,6 +78,15 @@ def calibrate(
         bias[0] += max(shifts, key=lambda shift: np.nan_to_num(totals[shift].iou))
 
 
+def split_parameters(network: FlowerNet) -> tuple[list[Tensor], list[Tensor]]:
+    """The hidden layers' kernels, which suit Muon, and all the rest."""
+    kernels: list[Tensor] = []
+    others: list[Tensor] = []
+    for each in network.parameters():
+        (kernels if each.dim() == 4 and len(each) > 2 else others).append(each)
+    return kernels, others
+
+
 class Muon(torch.optim.Optimizer):
     """Momentum whose step is made orthogonal (Jordan et al. 2024), for convolution kernels.
 

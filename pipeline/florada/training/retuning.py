@@ -13,7 +13,7 @@ from florada.synthetic.bush import Parts
 from florada.training import rendered
 from florada.training.crops import crop, paste, pick, rephotograph
 from florada.training.examples import Progress, tracked
-from florada.training.learning import Muon, mark_false_flowers, stack
+from florada.training.learning import Muon, mark_false_flowers, split_parameters, stack
 from florada.training.pictures import Cutout, Labelled, Picture
 from florada.vision.binarise import LIKELY
 from florada.vision.network import CELL, FlowerNet
@@ -39,7 +39,7 @@ def retune(
         pixels = crop(rng, pick(rng, pictures))
         return paste(rng, pixels, pick(rng, clusters)) if rng.random() < 0.7 else pixels
 
-    kernels = [each for each in network.parameters() if each.dim() == 4 and len(each) > 2]
+    kernels, _ = split_parameters(network)
     optimiser = Muon(kernels, lr=RATE, decay=0)
     for step in tracked(range(steps), "Tuning", progress):
         if step % 125 == 0:
