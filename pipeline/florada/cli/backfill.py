@@ -40,7 +40,8 @@ def backfill(
     from florada.steps.workspace import Selection, Workspace
 
     if stop:
-        stopped = started(with_airflow=True).airflow.stop(DAG)
+        airflow = started(with_airflow=True).airflow
+        stopped = airflow.stop(DAG) + airflow.cancel_backfills(tag="florada")
         say(f"Stopped {plural(stopped, 'backfill')}. Live runs still measure what is stored.")
         return
     selection = Selection(site, cameras or (), first or date.min, last or date.max)

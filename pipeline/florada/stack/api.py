@@ -68,14 +68,26 @@ class AirflowApi:
         answer = self.request("GET", f"{run}/taskInstances", params={"state": "up_for_retry"})
         return next((task["task_id"] for task in answer.json().get("task_instances", [])), None)
 
-    def stop(self, dag: str) -> int:
+    def stop(self, dag: str, **only: str) -> int:
         """Mark the DAG's unfinished runs failed, which ends their tasks. Returns their number."""
-        query = {"state": ["queued", "running"]}
-        answer = self.request("GET", f"/dags/{dag}/dagRuns", params=query).json()
-        runs = answer.get("dag_runs", [])
+        runs = self._unfinished(dag, **only)
         for run in reversed(runs):  # the newest first, or it would start as the oldest ends
             self.request("PATCH", _path(dag, run), json={"state": "failed"})
         return len(runs)
+
+    def cancel_backfills(self, tag: str) -> int:
+        """End Airflow's own backfills of the DAGs with this tag. Returns their number."""
+        ended: set[str] = set()
+        only = {"run_type": "backfill", "tags": tag}
+        # The runs come a page at a time. A DAG has one backfill at most that is not complete.
+        while dags := {run["dag_id"] for run in self._unfinished("~", **only)} - ended:
+            for dag in dags:
+                newest = {"dag_id": dag, "order_by": "-id", "limit": 1}
+                for each in self.request("GET", "/backfills", params=newest).json()["backfills"]:
+                    self.request("PUT", f"/backfills/{each['id']}/cancel")
+                self.stop(dag, **only)  # Cancelling spares the runs that have started.
+            ended |= dags
+        return len(ended)
 
     def problems(self, run: str) -> list[str]:
         """What the run's tasks gave as their reasons to fail."""
@@ -90,6 +102,10 @@ class AirflowApi:
 
     def page(self, run: str) -> str:
         return self.url + run.replace("/dagRuns/", "/runs/")
+
+    def _unfinished(self, dag: str, **only: str) -> list[dict[str, Any]]:
+        query = {"state": ["queued", "running"], **only}
+        return self.request("GET", f"/dags/{dag}/dagRuns", params=query).json().get("dag_runs", [])
 
     def _log_in(self) -> None:
         self._client.headers.pop("Authorization", None)
