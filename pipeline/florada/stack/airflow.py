@@ -33,7 +33,8 @@ class Airflow:
         self.state = state
         self.folder = home / "airflow"
         self._postgres = Postgres(home, state)
-        self.services = [Service(part, self.folder) for part in PARTS]
+        # The scheduler would wait for its tasks, which are safe to cut short and resume later.
+        self.services = [Service(part, self.folder, stop_seconds=2) for part in PARTS]
 
     @property
     def address(self) -> str:

@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from filelock import FileLock
@@ -11,6 +12,7 @@ from florada.errors import FloradaError
 from florada.stack.airflow import Airflow
 from florada.stack.garage import Garage
 from florada.stack.postgres import Postgres
+from florada.stack.service import Service
 from florada.stack.state import State
 
 Server = Postgres | Garage | Airflow
@@ -107,5 +109,5 @@ def is_running(server: Server) -> bool:
 
 
 def _stop(server: Server) -> None:
-    for service in reversed(server.services):
-        service.stop()
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(Service.stop, server.services))

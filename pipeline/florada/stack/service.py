@@ -16,7 +16,6 @@ import psutil
 from florada.errors import FloradaError
 
 START_SECONDS = 240
-STOP_SECONDS = 15
 
 Command = Sequence[str | Path]
 
@@ -29,6 +28,8 @@ class Service:
     folder: Path
     account: pwd.struct_passwd | None = None
     stop_signal: signal.Signals = signal.SIGTERM
+    stop_seconds: float = 15
+    """How long it may take to stop by itself, before it is killed."""
 
     @property
     def log(self) -> Path:
@@ -101,7 +102,7 @@ class Service:
         processes = self.processes()
         if pid := self.pid():
             os.kill(pid, self.stop_signal)
-            deadline = time.monotonic() + STOP_SECONDS
+            deadline = time.monotonic() + self.stop_seconds
             while self.running() and time.monotonic() < deadline:
                 time.sleep(0.05)
         while processes := [p for p in {*processes, *self.processes()} if _alive(p)]:
