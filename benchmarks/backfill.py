@@ -132,7 +132,8 @@ class Bench:
                     kind = "model" if "isolation" in " ".join(process.cmdline()) else "task"
                     kind = "command" if process is command else kind
                     peaks[kind] = max(peaks[kind], process.memory_info().rss >> 20)
-            time.sleep(0.5)
+            with suppress(psutil.TimeoutExpired):
+                command.wait(2)
         assert command.returncode == 0, "the backfill failed"
         return time.perf_counter() - start, peaks
 

@@ -1,6 +1,7 @@
 """What is measured of one frame. It takes and gives bytes, and knows no server."""
 
 from dataclasses import dataclass
+from threading import Semaphore
 from typing import Any
 
 import cv2
@@ -25,6 +26,21 @@ class Setup:
     flower_size: float | None
     """Pixels of the reference."""
     reference_width: int | None
+    turns: Semaphore
+    """As many as fill the device. More frames at once would only take more memory."""
+
+    def measure(self, image: Image) -> dict[str, Any]:
+        findings = examine(image, self.view)
+        row = {name: getattr(findings, name) for name in FINDINGS}
+        if findings.shift:
+            row["shift_x"], row["shift_y"] = findings.shift
+        if findings.quality == "ok":
+            flowers = self.flowers(image)
+            if findings.region is not None:
+                flowers &= findings.region
+            row["coverage"] = coverage(flowers, findings.region)
+            row["mask"] = encode_mask(flowers)
+        return row
 
     def flowers(self, image: Image) -> Mask:
         """Found at the reference's resolution, so that a change of resolution moves no coverage."""
@@ -43,13 +59,14 @@ class Gauge:
 
     def __init__(self) -> None:
         cv2.setNumThreads(1)  # The frames are spread over the cores already.
-        self._segmenters: dict[str, Segmenter] = {}
+        self._models: dict[str, tuple[Segmenter, Semaphore]] = {}
         self._setups: dict[int, Setup] = {}
 
     def load_model(self, model: str, weights: bytes, device: Device) -> int:
         """Returns how many threads should measure at once."""
-        self._segmenters[model] = methods.load(weights, device)
-        return self._segmenters[model].threads
+        segmenter = methods.load(weights, device)
+        self._models[model] = segmenter, Semaphore(segmenter.threads)
+        return segmenter.threads
 
     def load_setup(
         self,
@@ -62,7 +79,8 @@ class Gauge:
         photo = decode(reference) if reference else None
         view = View(decode_mask(region) if region else None, photo)
         width = None if photo is None else photo.shape[1]
-        self._setups[setup] = Setup(self._segmenters[model], view, flower_size, width)
+        segmenter, turns = self._models[model]
+        self._setups[setup] = Setup(segmenter, view, flower_size, width, turns)
 
     def try_model(self, setup: int) -> None:
         """Run a setup's model on a picture that can be no trouble."""
@@ -75,15 +93,6 @@ class Gauge:
 
     def measure(self, setup_id: int, original: bytes) -> dict[str, Any]:
         """Columns of `measurements`, with `mask` as a PNG."""
-        image, setup = decode(original), self._setups[setup_id]
-        findings = examine(image, setup.view)
-        row = {name: getattr(findings, name) for name in FINDINGS}
-        if findings.shift:
-            row["shift_x"], row["shift_y"] = findings.shift
-        if findings.quality == "ok":
-            flowers = setup.flowers(image)
-            if findings.region is not None:
-                flowers &= findings.region
-            row["coverage"] = coverage(flowers, findings.region)
-            row["mask"] = encode_mask(flowers)
-        return row
+        setup = self._setups[setup_id]
+        with setup.turns:
+            return setup.measure(decode(original))

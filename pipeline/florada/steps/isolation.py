@@ -25,9 +25,11 @@ KEEP_MEMORY = {
     "MALLOC_ARENA_MAX": "1",
     "MALLOC_MMAP_THRESHOLD_": str(32 * 2**20),
     "MALLOC_TRIM_THRESHOLD_": str(2**30),
+    "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0:glibc.malloc.mxfast=0",
 }
 """Left to itself, glibc gives each frame's arrays back to the system, and faulting them in again
-takes a tenth of the next frame's time. Other C libraries ignore these."""
+takes a tenth of the next frame's time. Its caches of small blocks keep the gaps between arrays
+from joining up, so that the heap would grow and grow. Other C libraries ignore these."""
 
 
 class Crashed(Exception):
