@@ -57,3 +57,20 @@ def test_a_quick_command_imports_neither_torch_nor_airflow(farm, words):
     modules = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "typer" in modules
     assert not modules & {"torch", "airflow"}
+
+
+@pytest.mark.parametrize(
+    ("module", "unused"),
+    [
+        ("florada.steps.train", {"torch", "sklearn"}),
+        ("florada.steps.adapt", {"torchvision", "sklearn"}),
+        ("florada.training.train", {"torchvision", "sklearn", "matplotlib"}),
+    ],
+)
+def test_learning_loads_a_library_only_to_use_it(module, unused):
+    command = [sys.executable, "-c", f"import sys, {module}; print(*sys.modules)"]
+
+    modules = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
+
+    assert module in modules
+    assert not unused & set(modules)

@@ -11,7 +11,7 @@ from florada.cli.output import progress_bars
 from florada.cli.servers import started
 
 if TYPE_CHECKING:
-    from florada.training.examples import Progress
+    from florada.training.progress import Progress
 
 LabelledFolder = Annotated[
     Path | None,

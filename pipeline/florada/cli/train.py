@@ -40,7 +40,6 @@ def train(
     """Train a model on labelled photos. If it is stopped, the same command goes on."""
     from florada.steps.train import train_model
     from florada.training.recipe import STARTS, Recipe
-    from florada.training.train import train as train_folder
 
     first = start if start in STARTS else learning.weights_named(start)
     recipe = Recipe(first, epochs, frozen, samples, stride, split, flower_size, seed, device)
@@ -51,6 +50,8 @@ def train(
             if workspace:
                 model, trained = train_model(workspace, folder, method, out, recipe, progress)
             elif folder:
+                from florada.training.train import train as train_folder
+
                 trained = train_folder(folder, method, out, recipe, progress)
     except KeyboardInterrupt:
         complain("Stopped. The same command goes on from the last finished epoch.")

@@ -14,8 +14,8 @@ from florada.steps.register import refresh_cameras, register_sites
 from florada.steps.workspace import Selection, Workspace
 from florada.storage.database import run
 from florada.training.adapt import RECALL_TOLERANCE, STEPS, Adaptation, adapt
-from florada.training.examples import Progress, tracked
 from florada.training.inside import only_inside
+from florada.training.progress import Progress, tracked
 from florada.vision.arrays import Image
 from florada.vision.decode import decode
 from florada.vision.examine import View

@@ -5,14 +5,17 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
 from florada.errors import FloradaError
 from florada.steps.labels import export_labels
 from florada.steps.models import add_model
 from florada.steps.workspace import Workspace
-from florada.training.examples import Progress
+from florada.training.progress import Progress
 from florada.training.recipe import Recipe
-from florada.training.train import Trained, train
+
+if TYPE_CHECKING:
+    from florada.training.train import Trained
 
 
 @contextmanager
@@ -40,10 +43,12 @@ def train_model(
     out: Path,
     recipe: Recipe,
     progress: Progress,
-) -> tuple[str, Trained]:
+) -> tuple[str, "Trained"]:
     """Train on a folder, or else on the workspace's labels, and store the model. Gives its id."""
     if not folder:
         recipe = replace(recipe, flower_size=recipe.flower_size or own_flower_size(workspace))
     with nullcontext(folder) if folder else own_labels(workspace) as photos:
+        from florada.training.train import train
+
         trained = train(photos, method, out, recipe, progress)
     return add_model(workspace, trained.weights, "trained"), trained

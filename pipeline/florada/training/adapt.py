@@ -12,9 +12,9 @@ from florada.errors import FloradaError
 from florada.synthetic.bush import Parts
 from florada.training import rendered
 from florada.training.crops import crop, paste, pick
-from florada.training.examples import Progress
 from florada.training.learning import mark_false_flowers
 from florada.training.pictures import DOUBTFUL, Cutout, Labelled, Picture, colours, labelled
+from florada.training.progress import Progress
 from florada.training.remembering import remember
 from florada.training.retuning import retune
 from florada.training.scores import Scores, score

@@ -10,7 +10,8 @@ import torch
 from numpy.random import Generator
 
 from florada.errors import FloradaError
-from florada.training.examples import Progress, write_whole
+from florada.training.examples import write_whole
+from florada.training.progress import Progress
 
 GAIN = 0.01
 """Held-out error has levelled off when neither it nor the loss beats its best by this share."""

@@ -1,10 +1,9 @@
 """Labelled photos at the scale that models see, and their division for training."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Literal
 
 import safetensors.numpy
 
@@ -16,18 +15,6 @@ from florada.vision.segmenter import working_image
 from florada.vision.superpixels import Patches, find_patches
 
 Split = Literal["day", "camera"]
-
-Progress = Callable[[str, int, int], None]
-"""Called with a stage's name, how much of it is done, and its total."""
-
-T = TypeVar("T")
-
-
-def tracked(items: Sequence[T], stage: str, progress: Progress) -> Iterator[T]:
-    for done, item in enumerate(items):
-        progress(stage, done, len(items))
-        yield item
-    progress(stage, len(items), len(items))
 
 
 def write_whole(file: Path, data: bytes) -> None:

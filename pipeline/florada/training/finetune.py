@@ -9,9 +9,10 @@ from florada.synthetic.bush import Parts
 from florada.training import rendered
 from florada.training.crops import crop, pick, rephotograph
 from florada.training.epochs import Figures, run_epochs
-from florada.training.examples import Example, tracked
+from florada.training.examples import Example
 from florada.training.learning import calibrate, loss, mark_false_flowers, stack
 from florada.training.pictures import Labelled, Picture, labelled
+from florada.training.progress import tracked
 from florada.training.recipe import Fitted, Job
 from florada.vision.binarise import binarise
 from florada.vision.network import from_weights, to_weights

@@ -12,7 +12,8 @@ from torchvision.models.vgg import VGG
 
 from florada.errors import FloradaError
 from florada.training.epochs import Epoch, Figures, run_epochs
-from florada.training.examples import Example, tracked
+from florada.training.examples import Example
+from florada.training.progress import tracked
 from florada.training.recipe import Job
 from florada.training.sampling import sample_windows
 from florada.training.tuning import best_outline, best_threshold

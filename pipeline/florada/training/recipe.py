@@ -2,10 +2,14 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from florada.training.epochs import Epoch
-from florada.training.examples import Division, Progress, Split
+from florada.training.examples import Division, Split
+from florada.training.progress import Progress
 from florada.vision.segmenter import Device
+
+if TYPE_CHECKING:
+    from florada.training.epochs import Epoch
 
 STARTS = ("pretrained", "gaussian")
 
@@ -42,4 +46,4 @@ class Job:
 @dataclass(frozen=True)
 class Fitted:
     weights: bytes
-    curves: list[Epoch] = field(default_factory=list)
+    curves: list["Epoch"] = field(default_factory=list)

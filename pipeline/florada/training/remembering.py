@@ -7,9 +7,9 @@ from torch import Tensor
 from torch.nn import functional
 
 from florada.training.crops import paste, pick, rephotograph
-from florada.training.examples import Progress, tracked
 from florada.training.learning import mark_false_flowers, stack
 from florada.training.pictures import Cutout, Labelled, Picture
+from florada.training.progress import Progress, tracked
 from florada.vision.lookalikes import FEATURES, Lookalikes
 from florada.vision.network import CELL, FlowerNet, describe_places, place_peaks
 

@@ -12,9 +12,9 @@ from torch.nn import functional
 from florada.synthetic.bush import Parts
 from florada.training import rendered
 from florada.training.crops import crop, paste, pick, rephotograph
-from florada.training.examples import Progress, tracked
 from florada.training.learning import Muon, mark_false_flowers, split_parameters, stack
 from florada.training.pictures import Cutout, Labelled, Picture
+from florada.training.progress import Progress, tracked
 from florada.vision.binarise import LIKELY
 from florada.vision.network import CELL, FlowerNet
 

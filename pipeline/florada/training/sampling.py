@@ -7,7 +7,8 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from florada.training.examples import Example, Progress, tracked
+from florada.training.examples import Example
+from florada.training.progress import Progress, tracked
 from florada.vision.arrays import Mask
 from florada.vision.superpixels import Patches
 from florada.vision.vgg import WINDOW, Windows, every_window

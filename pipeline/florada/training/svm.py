@@ -7,7 +7,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from florada.errors import FloradaError
-from florada.training.examples import tracked
+from florada.training.progress import tracked
 from florada.training.recipe import Fitted, Job
 from florada.training.tuning import best_threshold
 from florada.vision.methods import annotated

@@ -12,13 +12,11 @@ from florada.errors import FloradaError
 from florada.training.dataset import list_photos
 from florada.training.epochs import Epoch
 from florada.training.evaluation import ACCURACY, table, trials
-from florada.training.examples import Example, Progress, divide, tracked, write_whole
-from florada.training.figures import draw_curves
+from florada.training.examples import Example, divide, write_whole
 from florada.training.finetune import fit_bin_cnn
-from florada.training.paper_cnn import fit_network, tune_network
+from florada.training.progress import Progress, tracked
 from florada.training.recipe import Fitted, Job, Recipe
 from florada.training.registry import named_weights
-from florada.training.svm import fit_spmg
 from florada.training.tuning import best_outline
 from florada.vision import methods
 from florada.vision.methods import DEFAULT, NO_TENSORS, WINDOW_METHODS, annotated
@@ -79,10 +77,17 @@ def train(folder: Path, method: str, out: Path, recipe: Recipe, progress: Progre
 
 
 def fit(method: str, job: Job) -> Fitted:
+    """The paper's methods are imported only to be used, as their libraries take seconds."""
     if method in WINDOW_METHODS:
+        from florada.training.paper_cnn import fit_network, tune_network
+
         network, curves = fit_network(job)
         return Fitted(tune_network(job, network)[method], curves)
-    return {DEFAULT: fit_bin_cnn, "spmg": fit_spmg, "otsu": _fit_otsu}[method](job)
+    if method == "spmg":
+        from florada.training.svm import fit_spmg
+
+        return fit_spmg(job)
+    return {DEFAULT: fit_bin_cnn, "otsu": _fit_otsu}[method](job)
 
 
 def _fit_otsu(job: Job) -> Fitted:
@@ -104,6 +109,8 @@ def fingerprint(method: str, job: Job) -> str:
 
 
 def write_curves(curves: list[Epoch], model: Path) -> list[Path]:
+    from florada.training.figures import draw_curves
+
     numbers, picture = model.with_suffix(".curves.csv"), model.with_suffix(".curves.png")
     with numbers.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")

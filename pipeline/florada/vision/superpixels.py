@@ -10,8 +10,6 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from skimage.segmentation import slic
-from sklearn.cluster import ward_tree
 
 from florada.vision.arrays import Image
 
@@ -50,6 +48,9 @@ class Patches:
 
 
 def find_patches(image: Image) -> Patches:
+    from skimage.segmentation import slic
+    from sklearn.cluster import ward_tree
+
     lab = cv2.cvtColor(image.astype(np.float32) / 255, cv2.COLOR_RGB2Lab)
     wanted = max(round(image[..., 0].size / SUPERPIXEL_AREA), 1)
     superpixels = slic(image.astype(np.float32) / 255, wanted, slic_zero=True, start_label=0)
