@@ -119,7 +119,7 @@ def test_adapting_to_marked_days_ignores_flowers_outside_the_region(farm, cli):
     [north] = farm.column("SELECT id FROM cameras WHERE name = 'north'")
     mark_flower_free(farm.workspace, north, BARE.date(), date(2017, 3, 13), "ana")
 
-    out = cli("adapt", "--steps", 10).out
+    out = cli("adapt", "--steps", 60).out
     cli("backfill", "--local")
 
     models = in_force(farm)

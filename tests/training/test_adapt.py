@@ -51,7 +51,7 @@ def bare(scene):
 def adapted(eager, bare):
     stages = []
     result = adapt(eager, bare, steps=80, progress=lambda *stage: stages.append(stage))
-    assert ("Tuning", 80, 80) in stages and stages[-1] == ("Remembering", 80, 80)
+    assert stages[-1] == ("Finding lookalikes", 80, 80)
     return result
 
 
@@ -75,19 +75,19 @@ def test_false_flowers_go_on_other_days_and_a_flowering_stays(scene, eager, adap
     assert after.mean() > before.mean() - 0.03
 
 
-def test_adapting_again_keeps_the_first_memory(scene, adapted, bare):
-    noon = [scene.frame(datetime(2017, 3, 13, 12))[0]]
-    again = adapt(adapted.weights, noon, steps=2)
+def test_adapting_again_keeps_the_first_lesson(adapted, bare):
+    other = Scene(views(1)[1], (640, 360))
+    again = adapt(adapted.weights, [other.frame(datetime(2017, 3, 12, 11))[0]], steps=2)
     assert coverage(again.weights, bare) <= adapted.false_coverage_after
     assert again.false_coverage_after < again.false_coverage_before
 
 
-def test_a_memory_works_in_batches_and_half_precision(scene, adapted):
+def test_an_adapted_model_works_in_batches_and_half_precision(scene, adapted):
     image = scene.frame(datetime.combine(PEAKS[-1], time(13)))[0]
     half = BatchSegmenter(from_weights(adapted.weights).half(), torch.device("cpu"))
     assert half.segment(image).mean() == pytest.approx(coverage(adapted.weights, [image]), rel=0.01)
 
 
-def test_frames_with_nothing_to_remember_change_nothing():
+def test_frames_with_nothing_to_learn_change_nothing():
     result = adapt(BUNDLED.read_bytes(), [np.full((270, 480, 3), 40, np.uint8)], steps=2)
     assert result.recall_after == result.recall_before > 0.7

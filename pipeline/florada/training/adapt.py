@@ -15,17 +15,14 @@ from florada.training.crops import crop, paste, pick
 from florada.training.learning import mark_false_flowers
 from florada.training.pictures import DOUBTFUL, Cutout, Labelled, Picture, colours, labelled
 from florada.training.progress import Progress
-from florada.training.remembering import remember
-from florada.training.retuning import retune
 from florada.training.scores import Scores, score
+from florada.training.screening import learn_lookalikes
 from florada.vision.arrays import Image
 from florada.vision.binarise import binarise
 from florada.vision.network import FlowerNet, from_weights, to_weights
 from florada.vision.segmenter import working_image
 
 STEPS = 500
-WIDELY_WRONG = 0.001
-"""Above this false coverage the weights are tuned too, which carries further but costs recall."""
 
 MOST_FRAMES = 24
 """The frames with the most false flowers are learnt from; every frame is checked for bloom."""
@@ -71,18 +68,15 @@ def adapt(
     original, network = from_weights(weights), from_weights(weights)
     frames = _worst_frames(original, (working_image(image, flower_size) for image in images))
     clusters = _clusters(rng, Parts.draw(rng, 8 + steps // 10), 8 + steps // 5)
-    clusters += [_blushed(rng, each) for each in clusters]
-
-    before = _false_coverage(original, frames)
-    if before > WIDELY_WRONG:
-        retune(rng, network, frames, clusters, steps, progress)
-    network.lookalikes.append(remember(rng, network, frames, clusters, steps, progress))
+    clusters += [_textured(rng, each, pick(rng, frames)) for each in clusters]
+    blossoms = [rendered.blossom(rng) for _ in range(16 + steps)]
+    learn_lookalikes(rng, network, frames, [clusters, blossoms], steps, progress)
 
     mark_false_flowers(original, frames, most=60)
     unseen = _clusters(rng, Parts.draw(rng, 16), 16)
     trial = [paste(rng, crop(rng, pick(rng, frames)), pick(rng, unseen)) for _ in range(200)]
     figures = {
-        "false_coverage_before": before,
+        "false_coverage_before": _false_coverage(original, frames),
         "false_coverage_after": _false_coverage(network, frames),
         "recall_before": _recall(original, trial),
         "recall_after": _recall(network, trial),
@@ -113,11 +107,17 @@ def _clusters(rng: Generator, parts: Parts, sprigs: int) -> list[Cutout]:
     return [each for _ in range(sprigs) for each in rendered.sprigs(rng, parts, flowering=True)]
 
 
-def _blushed(rng: Generator, cluster: Cutout) -> Cutout:
-    """Smoother and pinker: a stand-in for the real blossom that the model must not forget."""
-    smooth = cv2.medianBlur(cluster.pixels, int(rng.choice([3, 5])))
-    tint = np.array([1, 0.9, 0.98, 1]) ** rng.uniform(0, 1.5)
-    return Cutout((smooth * tint).astype(np.uint8), cluster.opacity)
+def _textured(rng: Generator, cluster: Cutout, frame: Picture) -> Cutout:
+    """With the grain of a real photo, or the lesson would be that nothing real is a flower."""
+    height, width = cluster.opacity.shape
+    side = max(height, width)
+    green = crop(rng, frame, max(round(side / rng.uniform(1, 2.5)), 2))[..., 1]
+    grain = cv2.resize(green, (side, side))[:height, :width].astype(np.float32)
+    grain = (grain - grain.mean()) / (grain.std() + 3)
+    pixels = cv2.medianBlur(cluster.pixels, 5).astype(np.float32)
+    pixels[..., :3] *= (rng.uniform(0.85, 1.15) + rng.uniform(0.05, 0.2) * grain)[..., None]
+    opacity = np.asarray(cv2.medianBlur(cluster.opacity, 5), np.uint8)
+    return Cutout(pixels.clip(0, 255).astype(np.uint8), opacity)
 
 
 def _scores(network: FlowerNet, pixels: Labelled) -> Scores:

@@ -72,6 +72,28 @@ def sprigs(rng: Generator, parts: Parts, flowering: bool) -> Iterator[Cutout]:
             yield cut_out(pixels, inside, (SMALLEST + (LARGEST - SMALLEST) * rng.beta(1, 2)) / size)
 
 
+def blossom(rng: Generator) -> Cutout:
+    """A few broad, smooth, white or pink flowers, as on a fruit tree or a soft-focused bush."""
+    side, radius = 160, 18
+    shades = np.zeros((side, side), np.uint8)
+    centre = np.full(2, side / 2)
+    for _ in range(int(log_uniform(rng, 1, 9))):
+        for turn in np.arange(5) * 2 * np.pi / 5 + rng.normal(0, 0.4, 5):
+            outward = np.array([np.cos(turn), np.sin(turn)])
+            middle = centre + rng.uniform(0.3, 0.8) * radius * outward
+            petal = middle.tolist(), (rng.uniform(0.5, 1.3, 2) * radius).tolist(), np.degrees(turn)
+            cv2.ellipse(shades, petal, int(rng.uniform(185, 255)), -1)
+        centre = (centre + rng.normal(0, radius, 2)).clip(1.5 * radius, side - 1.5 * radius)
+    inside = shades > 0
+    soft = cv2.GaussianBlur(cv2.dilate(shades, np.ones((5, 5))), (0, 0), rng.uniform(1, 3))
+    light = rng.uniform(0.7, 1.1) + rng.uniform(0.02, 0.1) * noise(rng, shades.shape, 9)
+    blush = (noise(rng, shades.shape, 20) + rng.random()).clip(0) * rng.beta(0.5, 1.5)
+    cream = np.array([1, 0.99, 0.94]) ** rng.uniform(-1, 3)
+    image = (soft * light)[..., None] * cream * np.array([1, 0.8, 0.9]) ** blush[..., None]
+    pixels = labelled(image.clip(0, 255).astype(np.uint8), inside)
+    return cut_out(pixels, inside, log_uniform(rng, 0.25, 1))
+
+
 def patches(rng: Generator, side: int) -> Mask:
     """A few ragged shapes in a square, like lying snow or gaps between leaves."""
     grain, roughness = log_uniform(rng, 0.08, 0.35) * side, rng.uniform(0.35, 0.6)

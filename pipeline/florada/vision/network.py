@@ -15,7 +15,7 @@ from torch.nn.utils.fusion import fuse_conv_bn_eval
 from florada.errors import FloradaError
 from florada.vision.arrays import Image
 from florada.vision.binarise import LIKELY
-from florada.vision.lookalikes import FEATURES, Lookalikes
+from florada.vision.lookalikes import Lookalikes
 
 ARCHITECTURE = "florada-bin-cnn-1"
 CELL = 4
@@ -57,7 +57,7 @@ class FlowerNet(nn.Module):
         )
         self.head = nn.Sequential(Layer(16, 16), nn.Conv2d(16, 2, 1))
         self.lookalikes = nn.ModuleList()
-        """One memory for each time that the model was adapted."""
+        """One classifier for each time that the model was adapted."""
         self.to(memory_format=torch.channels_last)
 
     def forward(self, images: Tensor) -> tuple[Tensor, Tensor]:
@@ -85,14 +85,17 @@ class FlowerNet(nn.Module):
             features = level + enlarged[..., : level.shape[2], : level.shape[3]]
         odds, threshold = self.head(features).float().unbind(1)
         if self.lookalikes:
-            odds = odds.masked_fill(self._remembered(levels, odds), LIKELY - 1)
+            odds = odds.masked_fill(self._screened_out(levels, odds), LIKELY - 1)
         return odds, 0.4 + 0.1 * threshold
 
-    def _remembered(self, levels: list[Tensor], odds: Tensor) -> Tensor:
+    @torch.no_grad()
+    def _screened_out(self, levels: list[Tensor], odds: Tensor) -> Tensor:
+        """Each likely place is judged together with those next to it."""
         likely = place_peaks(odds) > LIKELY
-        places, known = describe_places(levels, likely), torch.zeros_like(likely)
-        known[likely] = torch.stack([memory(places) for memory in self.lookalikes]).any(0)
-        cells = known.repeat_interleave(2, 1).repeat_interleave(2, 2)
+        places, votes = describe_places(levels, likely), odds.new_zeros(likely.shape)
+        votes[likely] = torch.stack([each(places) for each in self.lookalikes]).amax(0).float()
+        false = likely & (functional.avg_pool2d(votes, 3, 1, 1) > 0)
+        cells = false.repeat_interleave(2, 1).repeat_interleave(2, 2)
         return cells[:, : odds.shape[1], : odds.shape[2]]
 
     @torch.inference_mode()
@@ -143,8 +146,8 @@ def from_weights(weights: bytes) -> FlowerNet:
     network = FlowerNet().eval()
     try:
         tensors = safetensors.torch.load(weights)
-        while (keys := tensors.get(f"lookalikes.{len(network.lookalikes)}.keys")) is not None:
-            network.lookalikes.append(Lookalikes(keys.numel() // FEATURES))
+        while f"lookalikes.{len(network.lookalikes)}.centre" in tensors:
+            network.lookalikes.append(Lookalikes())
         network.load_state_dict(tensors)
     except (SafetensorError, RuntimeError) as error:
         raise FloradaError(
