@@ -1,6 +1,6 @@
 """The recipe for the bundled weights: `python -m florada.training.bundled DATA`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,10 +10,9 @@ import torch
 import typer
 from numpy.random import Generator
 from torch import Tensor
-from torch.utils.data import DataLoader
 
 from florada.synthetic.bush import Parts
-from florada.training import photos, rendered, teacher
+from florada.training import photos, rendered
 from florada.training.card import describe, unseen_scores, validation_scores
 from florada.training.crops import SIDE, crop, dapple, glaze, paste, pave, pick, rephotograph
 from florada.training.learning import (
@@ -26,7 +25,7 @@ from florada.training.learning import (
     stack,
 )
 from florada.training.photos import FOLIAGE, blossom_files, foliage_files
-from florada.training.pictures import Cutout, Labelled, Picture, colours, cut_out, scaled
+from florada.training.pictures import Cutout, Labelled, Picture, colours, cut_out, labelled, scaled
 from florada.vision.arrays import Image, Mask
 from florada.vision.binarise import whiteness
 from florada.vision.devices import CpuSegmenter
@@ -36,8 +35,8 @@ from florada.vision.segmenter import BUNDLED, working_image
 
 AS_TAKEN, COMPOSED = 6, 18
 """Crops in a step: of the orchard photos with their own masks, and with cut-outs pasted on."""
-ROUND = 2000
-RATES = 0.007, 0.004
+ROUND = 1500
+RATES = 0.01, 0.005
 """Peak learning rates: Muon's for the kernels, and Adam's for the rest."""
 
 
@@ -45,12 +44,10 @@ RATES = 0.007, 0.004
 class Material:
     orchards: list[Picture]
     orchard_backgrounds: list[Picture]
-    far_orchards: list[Picture]
     foliage: list[list[Picture]]
     grounds: list[Picture]
     bushes: list[Picture]
     blossoms: list[Cutout]
-    bouquets: list[Cutout]
     clusters: list[Cutout]
     leaves: list[Cutout]
     decoys: list[Cutout]
@@ -58,23 +55,12 @@ class Material:
 
     def find_hard_spots(self, network: FlowerNet) -> None:
         mark_false_flowers(network, self.orchard_backgrounds, most=150)
-        for pictures in [*self.foliage, self.bushes]:
+        for pictures in self.foliage:
             mark_false_flowers(network, pictures)
 
     def batch(self, rng: Generator) -> tuple[Tensor, Tensor]:
         crops = [self._as_taken(rng) for _ in range(AS_TAKEN)]
         return stack(crops + [self._composed(rng) for _ in range(COMPOSED)])
-
-    def batches(self, steps: range) -> Iterable[tuple[Tensor, Tensor]]:
-        """One for each step, made on another core."""
-        return DataLoader(
-            [np.random.default_rng([1, step]) for step in steps],  # type: ignore[arg-type]
-            batch_size=None,
-            collate_fn=self.batch,  # type: ignore[arg-type]
-            num_workers=1,
-            prefetch_factor=16,
-            multiprocessing_context="fork",
-        )
 
     def _as_taken(self, rng: Generator) -> Labelled:
         pictures = self.orchards if rng.random() < 0.75 else self.orchard_backgrounds
@@ -85,9 +71,7 @@ class Material:
         kind = rng.random()
         if kind < 0.08:
             pixels, flowering = crop(rng, pick(rng, self.orchard_backgrounds)), 0.25
-        elif kind < 0.14:
-            pixels, flowering = crop(rng, pick(rng, self.far_orchards)), 0.1
-        elif kind < 0.36:
+        elif kind < 0.3:
             pixels, flowering = crop(rng, pick(rng, self.bushes)), 0.3
         else:
             shares = np.array(list(FOLIAGE.values()))
@@ -96,21 +80,20 @@ class Material:
         disguise = 1 if pixels[..., 3].any() else rng.random()
         if disguise < 0.25:
             pixels = glaze(rng, pixels)
-        elif disguise < 0.45:
+        elif disguise < 0.4:
             pixels = pave(rng, pixels, crop(rng, pick(rng, self.grounds)))
         for cutouts, chance in [
             (self.scraps, 0.25),
             (self.decoys, 0.17),
             (self.leaves, 0.2),
             (self.blossoms, 0.5 * flowering),
-            (self.bouquets, 0.3 * flowering),
             (self.clusters, flowering),
             (self.clusters, 0.3 * flowering),
             (self.leaves, 0.08),
         ]:
             if rng.random() < chance:
                 pixels = paste(rng, pixels, pick(rng, cutouts))
-        return rephotograph(rng, dapple(rng, pixels) if rng.random() < 0.3 else pixels)
+        return rephotograph(rng, dapple(rng, pixels) if rng.random() < 0.25 else pixels)
 
 
 def _scrap(rng: Generator, picture: Picture) -> Cutout:
@@ -120,27 +103,31 @@ def _scrap(rng: Generator, picture: Picture) -> Cutout:
 
 def gather(rng: Generator, data: Path, amount: int) -> Material:
     """Read the photos and render the rest; `amount` is the number of plantations."""
-    orchards: list[Labelled] = []
+    orchards: list[Picture] = []
     blossoms: list[Cutout] = []
     for file in blossom_files(data, validation=False):
         image, flowers = photos.read_labelled(file)
         orchards.append(photos.orchard(image, flowers))
         blossoms.extend(photos.blossoms(rng, image, flowers))
-    teacher.doubt_unmarked_blossom(orchards, teacher.dinov2())
-    large = [each for each in blossoms if min(each.opacity.shape) > 30]
-    foliage = [photos.at_several_scales(foliage_files(data / each, False)) for each in FOLIAGE]
+    foliage = [
+        [
+            Picture(scaled(pixels, scale))
+            for pixels in map(labelled, map(photos.read, foliage_files(data / folder, False)))
+            for scale in (1, 0.55, 0.3)
+            if min(pixels.shape[:2]) * scale > 120
+        ]
+        for folder in FOLIAGE
+    ]
     weeds = foliage[list(FOLIAGE).index("foliage/weeds")]
     palest = sorted(weeds, key=lambda each: -np.percentile(whiteness(colours(each.pixels)), 25))
     parts = Parts.draw(rng, 4 * amount)
     return Material(
-        [photos.around_flowers(each) for each in orchards],
-        [Picture(each) for each in orchards],
-        [photos.around_flowers(scaled(each, 0.5)) for each in orchards],
+        orchards,
+        [Picture(each.pixels) for each in orchards],
         foliage,
         palest[:30] + [rendered.gravel(rng) for _ in range(30)],
         [picture for _ in range(amount) for picture in rendered.bushes(rng, parts)],
         blossoms,
-        [photos.bouquet(rng, large) for _ in range(20 * amount)],
         [cutout for _ in range(8 * amount) for cutout in rendered.sprigs(rng, parts, True)],
         [cutout for _ in range(3 * amount) for cutout in rendered.sprigs(rng, parts, False)],
         [rendered.decoy(rng) for _ in range(15 * amount)],
@@ -154,7 +141,7 @@ def train(material: Material, steps: int, checkpoints: Path) -> FlowerNet:
     network = FlowerNet()
     network.add_normalisation()
     kernels, others = split_parameters(network)
-    optimisers = [Muon(kernels, lr=RATES[0], decay=0.02), torch.optim.Adam(others, lr=RATES[1])]
+    optimisers = [Muon(kernels, lr=RATES[0], decay=0.03), torch.optim.Adam(others, lr=RATES[1])]
     for start in range(0, steps, ROUND):
         end = min(start + ROUND, steps)
         checkpoint = checkpoints / f"{end}.safetensors"
@@ -163,8 +150,9 @@ def train(material: Material, steps: int, checkpoints: Path) -> FlowerNet:
             continue
         if start:
             material.find_hard_spots(network.folded())
-        losses = []
-        for step, (images, labels) in enumerate(material.batches(range(start, end)), start):
+        rng, losses = np.random.default_rng([1, start]), []
+        for step in range(start, end):
+            images, labels = material.batch(rng)
             odds, threshold = network(images)
             answers = odds, threshold, images, labels
             error = loss(*answers) + 0.04 * (1 - overlap(*(each[:AS_TAKEN] for each in answers)))
@@ -186,13 +174,6 @@ def kept_back(data: Path) -> Iterator[tuple[Image, Mask]]:
         yield working, resize_mask(truth, *working.shape[:2])
 
 
-def set_sensitivity(network: FlowerNet, data: Path) -> None:
-    files = [file for folder in FOLIAGE for file in foliage_files(data / folder, validation=True)]
-    shifts = [quarters / 4 for quarters in range(-6, 5)]
-    foliage = map(working_image, map(photos.read, files))
-    calibrate(network, kept_back(data), shifts, (1, 0.85, 0.7, 0.6, 0.5), foliage)
-
-
 def with_scores(network: FlowerNet, data: Path, steps: int) -> bytes:
     segmenter = CpuSegmenter(network)
     scores = describe(validation_scores(segmenter, data) | unseen_scores(segmenter, data))
@@ -203,7 +184,7 @@ def with_scores(network: FlowerNet, data: Path, steps: int) -> bytes:
 def main(
     data: Path,
     out: Path = BUNDLED,
-    steps: int = 52_000,
+    steps: int = 27_000,
     plantations: int = 100,
     checkpoints: Path = Path("build/checkpoints"),
 ) -> None:
@@ -213,7 +194,7 @@ def main(
     checkpoints.mkdir(parents=True, exist_ok=True)
     material = gather(np.random.default_rng(0), data, plantations)
     network = train(material, steps, checkpoints)
-    set_sensitivity(network, data)
+    calibrate(network, kept_back(data), [quarters / 4 for quarters in range(-8, 9)])
     out.write_bytes(with_scores(network, data, steps))
 
 

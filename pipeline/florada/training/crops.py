@@ -83,10 +83,9 @@ def dapple(rng: Generator, pixels: Labelled) -> Labelled:
     """The crop in the shade of other plants, with flecks of sun."""
     pattern = noise(rng, pixels.shape, log_uniform(rng, 12, 70)) - rng.uniform(-0.3, 1.3)
     sunlit = (pattern * rng.uniform(3, 12)).clip(0, 1)
-    # Shade is lit by the blue sky, and by light that has come through leaves.
-    tint = np.array([0.92, 1, 1.08]) ** rng.random() * np.array([0.96, 1, 0.88]) ** rng.random()
-    shades, sun = (rng.uniform(0.4, 0.85) * tint).tolist(), rng.uniform(1, 1.9)
-    gains = cv2.merge([*(shade + (sun - shade) * sunlit for shade in shades), np.ones_like(sunlit)])
+    shade, sun = rng.uniform(0.4, 0.8), rng.uniform(1, 1.9)
+    gain = shade + (sun - shade) * sunlit
+    gains = cv2.merge([gain, gain, gain, np.ones_like(gain)])
     return np.asarray(cv2.multiply(pixels, gains, dtype=cv2.CV_8U))
 
 
@@ -111,7 +110,7 @@ def rephotograph(rng: Generator, pixels: Labelled) -> Labelled:
         small = scaled(image, rng.uniform(0.4, 0.7))
         image = cv2.resize(small, image.shape[1::-1], interpolation=cv2.INTER_CUBIC)
     if rng.random() < 0.5:
-        amount, soft = rng.uniform(0.3, 2), cv2.GaussianBlur(image, (9, 9), rng.uniform(0.7, 3))
+        amount, soft = rng.uniform(0.3, 2), cv2.GaussianBlur(image, (7, 7), rng.uniform(0.7, 2))
         image = cv2.addWeighted(image, 1 + amount, soft, -amount, 0)
     if rng.random() < 0.6:
         quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(45, 96))]

@@ -1,7 +1,6 @@
 """The loss, the optimiser, the search for false flowers, and the choice of sensitivity."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import product
+from collections.abc import Iterable, Sequence
 
 import cv2
 import numpy as np
@@ -17,7 +16,6 @@ from florada.vision.network import CELL, FlowerNet
 
 SHARPNESS = 16
 """Log-odds for each unit of whiteness above the threshold: a soft binarisation, to train by."""
-MOST_FALSE = 0.009
 
 
 def stack(crops: Sequence[Labelled]) -> tuple[Tensor, Tensor]:
@@ -67,35 +65,17 @@ def mark_false_flowers(network: FlowerNet, pictures: Iterable[Picture], most: in
 
 
 def calibrate(
-    network: FlowerNet,
-    photos: Iterable[tuple[Image, Mask]],
-    shifts: Sequence[float],
-    gains: Sequence[float] = (1,),
-    flower_free: Iterable[Image] = (),
+    network: FlowerNet, photos: Iterable[tuple[Image, Mask]], shifts: Sequence[float]
 ) -> None:
-    """Scale and shift all the network's log-odds, to give these photos the best IoU.
-
-    A choice that marks `MOST_FALSE` of any flower-free photo comes after all that do not.
-    """
-    totals = dict.fromkeys(product(gains, shifts), Scores())
-
-    def masks(image: Image) -> Iterator[tuple[tuple[float, float], Mask]]:
-        odds, threshold = network.maps(image)
-        for gain, shift in totals:
-            yield (gain, shift), binarise(image, gain * odds + shift, threshold)
-
+    """Add to all the network's log-odds the shift that gives these photos the best IoU."""
+    totals = dict.fromkeys(shifts, Scores())
     for image, truth in photos:
-        for choice, mask in masks(image):
-            totals[choice] += score(mask, truth)
-    unsafe = {
-        choice for image in flower_free for choice, mask in masks(image) if mask.mean() > MOST_FALSE
-    }
-    gain, shift = max(
-        totals, key=lambda each: (each not in unsafe, np.nan_to_num(totals[each].iou))
-    )
+        odds, threshold = network.maps(image)
+        for shift in shifts:
+            totals[shift] += score(binarise(image, odds + shift, threshold), truth)
     with torch.no_grad():
-        network.get_parameter("head.1.weight")[0].mul_(gain)
-        network.get_parameter("head.1.bias")[0].mul_(gain).add_(shift)
+        bias = network.get_parameter("head.1.bias")
+        bias[0] += max(shifts, key=lambda shift: np.nan_to_num(totals[shift].iou))
 
 
 def split_parameters(network: FlowerNet) -> tuple[list[Tensor], list[Tensor]]:
