@@ -48,7 +48,7 @@ DAGS = {
     "florada_site_site": {},
     "florada_arrivals": {},
     "florada_tidy": {},
-    "florada_adapt": {"first": FLOWER_FREE, "last": FLOWER_FREE, "steps": 2, "activate": False},
+    "florada_adapt": {"first": FLOWER_FREE, "last": FLOWER_FREE, "steps": 60, "activate": False},
     "florada_train": {"method": "otsu"},
 }
 VIEWS = ["Season", "Frame", "Compare", "Health", "Label"]
@@ -65,7 +65,7 @@ USING = [
     f"segment frames/{CAMERA} --out masks # a third of the frames",
     "evaluate labelled # 6% of the frames",
     "train labelled --epochs 1 # the same frames",
-    f"adapt --flower-free {FLOWER_FREE} {FLOWER_FREE} --steps 2 --no-activate",
+    f"adapt --flower-free {FLOWER_FREE} {FLOWER_FREE} --steps 60 --no-activate",
     "models",
     "models --activate otsu",
     "backfill --local # measures again, with `otsu`",

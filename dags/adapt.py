@@ -28,7 +28,13 @@ FORM = {
         title="Despite events",
         description="I have looked: the flowerings found in these days were false.",
     ),
-    "steps": Param(500, type="integer", minimum=1, title="Steps", description="Fewer are quicker."),
+    "steps": Param(
+        500,
+        type="integer",
+        minimum=1,
+        title="Steps",
+        description="Fewer are quicker, but cost recall.",
+    ),
 }
 
 with DAG("florada_adapt", params=FORM, doc_md=__doc__, max_active_runs=1, **tasks.DEFAULTS):

@@ -27,7 +27,7 @@ def adapt(
         bool, typer.Option("--despite-events", help="The flowerings in those days were false.")
     ] = False,
     steps: Annotated[
-        int | None, typer.Option(min=1, help="Fewer are quicker. Default: 500.")
+        int | None, typer.Option(min=1, help="Fewer are quicker, but cost recall. Default: 500.")
     ] = None,
 ) -> None:
     """Teach the model that what a camera saw on flower-free days is not flowers."""

@@ -18,7 +18,8 @@ class Garage:
 
     def __init__(self, home: Path, state: State) -> None:
         self.state = state
-        self.service = Service("garage", home / "garage")
+        # It would wait ten seconds for idle connections. What it has accepted is on disk.
+        self.service = Service("garage", home / "garage", stop_seconds=1)
         self.services = [self.service]
         self._key = f"GK{state.s3_key}"
 
