@@ -3,6 +3,7 @@
 import json
 import shutil
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 import psutil
 from playwright.sync_api import expect
@@ -93,12 +94,14 @@ def test_airflows_own_backfill_of_the_site_dag_takes_only_its_days(airflow_farm)
     eventually(backfilled)
     assert farm.column(FILES, camera="past") == [files[1].name]
 
+    ask = partial(farm.workspace.airflow.request, "GET")
+    past = {"dag_id": "florada_site_past"}
+    eventually(lambda: ask("/backfills", params=past).json()["backfills"][0]["completed_at"])
     months = ["--from-date", "2016-01-01", "--to-date", "2016-03-01", "--max-active-runs", "1"]
     farm.spawn("airflow", "backfill", "create", "--dag-id", "florada_site_past", *months)
     assert "Stopped 1 backfill." in farm.spawn("backfill", "--stop").out
     query = {"run_type": "backfill", "state": ["queued", "running"]}
-    left = farm.workspace.airflow.request("GET", "/dags/~/dagRuns", params=query).json()
-    assert left["dag_runs"] == []
+    assert ask("/dags/~/dagRuns", params=query).json()["dag_runs"] == []
 
 
 def test_a_browser_triggers_the_archive_from_its_form_and_sees_it_succeed(airflow_farm, page):

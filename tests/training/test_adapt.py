@@ -6,7 +6,7 @@ import torch
 
 from florada.errors import FloradaError
 from florada.synthetic.season import PEAKS, Scene, views
-from florada.training.adapt import Adaptation, adapt
+from florada.training.adapt import STEPS, Adaptation, adapt
 from florada.vision.devices import BatchSegmenter
 from florada.vision.network import from_weights, to_weights
 from florada.vision.segmenter import BUNDLED, load, metadata
@@ -50,8 +50,8 @@ def bare(scene):
 @pytest.fixture(scope="module")
 def adapted(eager, bare):
     stages = []
-    result = adapt(eager, bare, steps=80, progress=lambda *stage: stages.append(stage))
-    assert stages[-1] == ("Finding lookalikes", 80, 80)
+    result = adapt(eager, bare, progress=lambda *stage: stages.append(stage))
+    assert stages[-1] == ("Finding lookalikes", STEPS, STEPS)
     return result
 
 
