@@ -83,7 +83,4 @@ def test_the_bundled_model_sees_each_flowering_and_nothing_else(view, size):
         assert max((day for day in coverage if abs(day - peak).days < 4), key=coverage.get) == peak
         assert coverage[peak] > 0.008
     false = {day: value for day, value in coverage.items() if not share_in_flower(day)}
-    over = {(view.name, str(day)): value for day, value in false.items() if value >= 0.001}
-    if list(over) == [("north-mid", "2017-05-02")] and max(over.values()) < 0.0025:
-        pytest.xfail("three glints, a known fault: see docs/model.md")
-    assert not over
+    assert max(false.values()) < 0.001

@@ -10,7 +10,7 @@ from numpy.random import Generator
 
 from florada.errors import FloradaError
 from florada.synthetic.bush import Parts
-from florada.training import rendered
+from florada.training import painted, rendered
 from florada.training.crops import crop, paste, pick
 from florada.training.learning import mark_false_flowers
 from florada.training.pictures import DOUBTFUL, Cutout, Labelled, Picture, colours, labelled
@@ -69,7 +69,7 @@ def adapt(
     frames = _worst_frames(original, (working_image(image, flower_size) for image in images))
     clusters = _clusters(rng, Parts.draw(rng, 8 + steps // 10), 8 + steps // 5)
     clusters += [_textured(rng, each, pick(rng, frames)) for each in clusters]
-    blossoms = [rendered.blossom(rng) for _ in range(16 + steps)]
+    blossoms = [painted.blossom(rng) for _ in range(16 + steps)]
     learn_lookalikes(rng, network, frames, [clusters, blossoms], steps, progress)
 
     mark_false_flowers(original, frames, most=60)

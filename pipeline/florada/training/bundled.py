@@ -1,177 +1,122 @@
 """The recipe for the bundled weights: `python -m florada.training.bundled DATA`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from datetime import date, datetime, time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import safetensors.torch
 import torch
 import typer
-from numpy.random import Generator
 from torch import Tensor
+from torch.utils.data import DataLoader
 
-from florada.synthetic.bush import Parts
-from florada.training import photos, rendered
+from florada.synthetic.season import Scene, share_in_flower, views
+from florada.training import photos
 from florada.training.card import describe, unseen_scores, validation_scores
-from florada.training.crops import SIDE, crop, dapple, glaze, paste, pave, pick, rephotograph
-from florada.training.learning import (
-    Muon,
-    calibrate,
-    loss,
-    mark_false_flowers,
-    overlap,
-    split_parameters,
-    stack,
-)
+from florada.training.learning import Muon, calibrate, loss, overlap, split_parameters
+from florada.training.material import AS_TAKEN, Material, gather
 from florada.training.photos import FOLIAGE, blossom_files, foliage_files
-from florada.training.pictures import Cutout, Labelled, Picture, colours, cut_out, labelled, scaled
 from florada.vision.arrays import Image, Mask
-from florada.vision.binarise import whiteness
 from florada.vision.devices import CpuSegmenter
 from florada.vision.network import FlowerNet, to_weights
 from florada.vision.region import resize_mask
 from florada.vision.segmenter import BUNDLED, working_image
 
-AS_TAKEN, COMPOSED = 6, 18
-"""Crops in a step: of the orchard photos with their own masks, and with cut-outs pasted on."""
-ROUND = 1500
-RATES = 0.01, 0.005
-"""Peak learning rates: Muon's for the kernels, and Adam's for the rest."""
+ROUND = 2000
 
 
-@dataclass
-class Material:
-    orchards: list[Picture]
-    orchard_backgrounds: list[Picture]
-    foliage: list[list[Picture]]
-    grounds: list[Picture]
-    bushes: list[Picture]
-    blossoms: list[Cutout]
-    clusters: list[Cutout]
-    leaves: list[Cutout]
-    decoys: list[Cutout]
-    scraps: list[Cutout]
+@dataclass(frozen=True)
+class Course:
+    steps: range
+    rates: tuple[float, float]
+    """Peak learning rates: Muon's for the kernels, and Adam's for the rest."""
+    hard: int
+    """How many of a step's crops are of the harder kind."""
 
-    def find_hard_spots(self, network: FlowerNet) -> None:
-        mark_false_flowers(network, self.orchard_backgrounds, most=150)
-        for pictures in self.foliage:
-            mark_false_flowers(network, pictures)
-
-    def batch(self, rng: Generator) -> tuple[Tensor, Tensor]:
-        crops = [self._as_taken(rng) for _ in range(AS_TAKEN)]
-        return stack(crops + [self._composed(rng) for _ in range(COMPOSED)])
-
-    def _as_taken(self, rng: Generator) -> Labelled:
-        pictures = self.orchards if rng.random() < 0.75 else self.orchard_backgrounds
-        pixels = crop(rng, pick(rng, pictures))
-        return rephotograph(rng, pixels) if rng.random() < 0.5 else pixels
-
-    def _composed(self, rng: Generator) -> Labelled:
-        kind = rng.random()
-        if kind < 0.08:
-            pixels, flowering = crop(rng, pick(rng, self.orchard_backgrounds)), 0.25
-        elif kind < 0.3:
-            pixels, flowering = crop(rng, pick(rng, self.bushes)), 0.3
-        else:
-            shares = np.array(list(FOLIAGE.values()))
-            pictures = self.foliage[rng.choice(len(shares), p=shares / shares.sum())]
-            pixels, flowering = crop(rng, pick(rng, pictures)), 0.35
-        disguise = 1 if pixels[..., 3].any() else rng.random()
-        if disguise < 0.25:
-            pixels = glaze(rng, pixels)
-        elif disguise < 0.4:
-            pixels = pave(rng, pixels, crop(rng, pick(rng, self.grounds)))
-        for cutouts, chance in [
-            (self.scraps, 0.25),
-            (self.decoys, 0.17),
-            (self.leaves, 0.2),
-            (self.blossoms, 0.5 * flowering),
-            (self.clusters, flowering),
-            (self.clusters, 0.3 * flowering),
-            (self.leaves, 0.08),
-        ]:
-            if rng.random() < chance:
-                pixels = paste(rng, pixels, pick(rng, cutouts))
-        return rephotograph(rng, dapple(rng, pixels) if rng.random() < 0.25 else pixels)
+    def pace(self, step: int) -> float:
+        """The share of the peak rates: it rises, holds, and falls to nothing."""
+        done = self.steps.index(step)
+        return min((done + 1) / 50, 1, 1.4 * (1 - done / len(self.steps)))
 
 
-def _scrap(rng: Generator, picture: Picture) -> Cutout:
-    """A ragged piece of a flower-free photo, so that being out of place is no sign of a flower."""
-    return cut_out(crop(rng, picture), rendered.patches(rng, SIDE), rng.uniform(0.35, 1))
+COURSES = (
+    Course(range(52_000), (0.007, 0.004), hard=0),
+    Course(range(52_000, 66_000), (0.002, 0.001), hard=9),
+)
 
 
-def gather(rng: Generator, data: Path, amount: int) -> Material:
-    """Read the photos and render the rest; `amount` is the number of plantations."""
-    orchards: list[Picture] = []
-    blossoms: list[Cutout] = []
-    for file in blossom_files(data, validation=False):
-        image, flowers = photos.read_labelled(file)
-        orchards.append(photos.orchard(image, flowers))
-        blossoms.extend(photos.blossoms(rng, image, flowers))
-    foliage = [
-        [
-            Picture(scaled(pixels, scale))
-            for pixels in map(labelled, map(photos.read, foliage_files(data / folder, False)))
-            for scale in (1, 0.55, 0.3)
-            if min(pixels.shape[:2]) * scale > 120
-        ]
-        for folder in FOLIAGE
-    ]
-    weeds = foliage[list(FOLIAGE).index("foliage/weeds")]
-    palest = sorted(weeds, key=lambda each: -np.percentile(whiteness(colours(each.pixels)), 25))
-    parts = Parts.draw(rng, 4 * amount)
-    return Material(
-        orchards,
-        [Picture(each.pixels) for each in orchards],
-        foliage,
-        palest[:30] + [rendered.gravel(rng) for _ in range(30)],
-        [picture for _ in range(amount) for picture in rendered.bushes(rng, parts)],
-        blossoms,
-        [cutout for _ in range(8 * amount) for cutout in rendered.sprigs(rng, parts, True)],
-        [cutout for _ in range(3 * amount) for cutout in rendered.sprigs(rng, parts, False)],
-        [rendered.decoy(rng) for _ in range(15 * amount)],
-        [_scrap(rng, pick(rng, pick(rng, [*foliage, weeds, weeds]))) for _ in range(40 * amount)],
-    )
-
-
-def train(material: Material, steps: int, checkpoints: Path) -> FlowerNet:
-    """Train from scratch, in rounds that each begin by looking for the hardest background."""
+def train(material: Material, courses: Iterable[Course], checkpoints: Path) -> FlowerNet:
     torch.manual_seed(0)
     network = FlowerNet()
     network.add_normalisation()
+    for course in courses:
+        _follow(network, course, material, checkpoints)
+    return network.folded()
+
+
+def _follow(network: FlowerNet, course: Course, material: Material, checkpoints: Path) -> None:
+    """In rounds that each begin by looking for the hardest background."""
     kernels, others = split_parameters(network)
-    optimisers = [Muon(kernels, lr=RATES[0], decay=0.03), torch.optim.Adam(others, lr=RATES[1])]
-    for start in range(0, steps, ROUND):
-        end = min(start + ROUND, steps)
-        checkpoint = checkpoints / f"{end}.safetensors"
+    optimisers = [Muon(kernels, lr=0, decay=0.02), torch.optim.Adam(others)]
+    for start in course.steps[::ROUND]:
+        steps = range(start, min(start + ROUND, course.steps.stop))
+        checkpoint = checkpoints / f"{steps.stop}.safetensors"
         if checkpoint.exists():
             network.load_state_dict(safetensors.torch.load_file(checkpoint))
             continue
         if start:
             material.find_hard_spots(network.folded())
-        rng, losses = np.random.default_rng([1, start]), []
-        for step in range(start, end):
-            images, labels = material.batch(rng)
-            odds, threshold = network(images)
-            answers = odds, threshold, images, labels
+        losses = []
+        for step, batch in zip(steps, _batches(material, steps, course.hard), strict=True):
+            answers = *network(batch[0]), *batch
             error = loss(*answers) + 0.04 * (1 - overlap(*(each[:AS_TAKEN] for each in answers)))
             network.zero_grad()
             error.backward()
-            for optimiser, rate in zip(optimisers, RATES, strict=True):
-                share = min((step + 1) / 50, 1, 1.4 * (1 - step / steps))
-                optimiser.param_groups[0]["lr"] = rate * share
+            for optimiser, rate in zip(optimisers, course.rates, strict=True):
+                optimiser.param_groups[0]["lr"] = rate * course.pace(step)
                 optimiser.step()
             losses.append(error.item())
         checkpoint.write_bytes(to_weights(network, {}))
-        print(f"step {end} of {steps}: loss {np.mean(losses):.4f}", flush=True)
-    return network.folded()
+        print(f"step {steps.stop}: loss {np.mean(losses):.4f}", flush=True)
+
+
+def _batches(material: Material, steps: range, hard: int) -> Iterable[tuple[Tensor, Tensor]]:
+    """One for each step, made on another core."""
+    return DataLoader(
+        [np.random.default_rng([1, step]) for step in steps],  # type: ignore[arg-type]
+        batch_size=None,
+        collate_fn=partial(material.batch, hard=hard),
+        num_workers=1,
+        prefetch_factor=16,
+        multiprocessing_context="fork",
+    )
 
 
 def kept_back(data: Path) -> Iterator[tuple[Image, Mask]]:
     for image, truth in map(photos.read_labelled, blossom_files(data, validation=True)):
         working = working_image(image)
         yield working, resize_mask(truth, *working.shape[:2])
+
+
+def flower_free(data: Path) -> Iterator[tuple[Image, float]]:
+    """Kept-back foliage and bare rendered bushes, with the most that may be marked of each."""
+    for folder in FOLIAGE:
+        for file in foliage_files(data / folder, validation=True):
+            yield working_image(photos.read(file)), 0.009
+    days = [date(2017, month, day) for month in (3, 4, 5) for day in (2, 12, 22)]
+    bare = [day for day in days if not share_in_flower(day)]
+    for view in views(1):
+        scene = Scene(view, (640, 360))
+        for day in bare:
+            yield scene.frame(datetime.combine(day, time(11)))[0], 0.001
+
+
+def set_sensitivity(network: FlowerNet, data: Path) -> None:
+    shifts = [quarters / 4 for quarters in range(-6, 5)]
+    calibrate(network, kept_back(data), shifts, (1, 0.85, 0.7, 0.6, 0.5), flower_free(data))
 
 
 def with_scores(network: FlowerNet, data: Path, steps: int) -> bytes:
@@ -184,7 +129,6 @@ def with_scores(network: FlowerNet, data: Path, steps: int) -> bytes:
 def main(
     data: Path,
     out: Path = BUNDLED,
-    steps: int = 27_000,
     plantations: int = 100,
     checkpoints: Path = Path("build/checkpoints"),
 ) -> None:
@@ -193,9 +137,9 @@ def main(
     torch.set_flush_denormal(True)
     checkpoints.mkdir(parents=True, exist_ok=True)
     material = gather(np.random.default_rng(0), data, plantations)
-    network = train(material, steps, checkpoints)
-    calibrate(network, kept_back(data), [quarters / 4 for quarters in range(-8, 9)])
-    out.write_bytes(with_scores(network, data, steps))
+    network = train(material, COURSES, checkpoints)
+    set_sensitivity(network, data)
+    out.write_bytes(with_scores(network, data, COURSES[-1].steps.stop))
 
 
 if __name__ == "__main__":

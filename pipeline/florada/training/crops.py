@@ -83,10 +83,24 @@ def dapple(rng: Generator, pixels: Labelled) -> Labelled:
     """The crop in the shade of other plants, with flecks of sun."""
     pattern = noise(rng, pixels.shape, log_uniform(rng, 12, 70)) - rng.uniform(-0.3, 1.3)
     sunlit = (pattern * rng.uniform(3, 12)).clip(0, 1)
-    shade, sun = rng.uniform(0.4, 0.8), rng.uniform(1, 1.9)
-    gain = shade + (sun - shade) * sunlit
-    gains = cv2.merge([gain, gain, gain, np.ones_like(gain)])
-    return np.asarray(cv2.multiply(pixels, gains, dtype=cv2.CV_8U))
+    # Shade is lit by the blue sky, and by light that has come through leaves.
+    tint = np.array([0.92, 1, 1.08]) ** rng.random() * np.array([0.96, 1, 0.88]) ** rng.random()
+    return _lit(pixels, sunlit, rng.uniform(0.4, 0.85) * tint, rng.uniform(1, 1.9))
+
+
+def overshadow(rng: Generator, pixels: Labelled) -> Labelled:
+    """The crop in sun but for one shadow, which falls on a flower if there is any."""
+    flowers = pixels[..., 3] == FLOWER
+    y, x = rng.choice(np.argwhere(flowers)) if flowers.any() else rng.uniform(20, SIDE - 20, 2)
+    rows, columns = np.indices(flowers.shape, sparse=True)
+    distance = np.hypot(rows - y, columns - x) / rng.uniform(20, 70)
+    distance += 0.3 * noise(rng, pixels.shape, log_uniform(rng, 15, 50))
+    sunlit = ((distance - 1) * rng.uniform(5, 20)).clip(0, 1).astype(np.float32)
+    # Petals darker than this could not be told from anything else.
+    darkest = 80 / (cv2.mean(pixels, flowers.view(np.uint8))[1] or 200)
+    tint = np.array([0.94, 1, 1.06]) ** rng.uniform(-1, 1)
+    shade = min(max(rng.uniform(0.4, 0.8), darkest), 1)
+    return _lit(pixels, sunlit, shade * tint, rng.uniform(1.1, 1.8))
 
 
 def rephotograph(rng: Generator, pixels: Labelled) -> Labelled:
@@ -110,15 +124,36 @@ def rephotograph(rng: Generator, pixels: Labelled) -> Labelled:
         small = scaled(image, rng.uniform(0.4, 0.7))
         image = cv2.resize(small, image.shape[1::-1], interpolation=cv2.INTER_CUBIC)
     if rng.random() < 0.5:
-        amount, soft = rng.uniform(0.3, 2), cv2.GaussianBlur(image, (7, 7), rng.uniform(0.7, 2))
-        image = cv2.addWeighted(image, 1 + amount, soft, -amount, 0)
+        image = _sharpened(image, rng.uniform(0.3, 2), rng.uniform(0.7, 3))
     if rng.random() < 0.6:
-        quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(45, 96))]
-        encoded = cv2.imencode(".jpg", cv2.cvtColor(image, cv2.COLOR_RGB2BGR), quality)[1]
-        image = np.asarray(cv2.imdecode(encoded, cv2.IMREAD_COLOR_RGB))
+        image = _compressed(image, int(rng.integers(45, 96)))
     result = cv2.cvtColor(image, cv2.COLOR_RGB2RGBA)
     result[..., 3] = pixels[..., 3]
     return np.asarray(result)
+
+
+def retouch(rng: Generator, pixels: Labelled) -> Labelled:
+    """Sharpened after it was saved, which brings out the compression's blocks."""
+    image = colours(pixels)
+    if rng.random() < 0.5:
+        image = _compressed(image, int(rng.integers(25, 75)))
+    return np.dstack([_sharpened(image, rng.random(), rng.uniform(0.7, 3)), pixels[..., 3]])
+
+
+def _lit(pixels: Labelled, sunlit: np.ndarray, shade: np.ndarray, sun: float) -> Labelled:
+    """`shade` is a gain for each colour, and `sun` the gain where `sunlit` is 1."""
+    gains = [each + (sun - each) * sunlit for each in shade.tolist()]
+    return cv2.multiply(pixels, cv2.merge([*gains, np.ones_like(sunlit)]), dtype=cv2.CV_8U)  # type: ignore[return-value]
+
+
+def _sharpened(image: np.ndarray, amount: float, radius: float) -> np.ndarray:
+    return cv2.addWeighted(image, 1 + amount, cv2.GaussianBlur(image, (9, 9), radius), -amount, 0)
+
+
+def _compressed(image: np.ndarray, quality: int) -> np.ndarray:
+    options = [cv2.IMWRITE_JPEG_QUALITY, quality]
+    encoded = cv2.imencode(".jpg", cv2.cvtColor(image, cv2.COLOR_RGB2BGR), options)[1]
+    return np.asarray(cv2.imdecode(encoded, cv2.IMREAD_COLOR_RGB))
 
 
 def _placement(

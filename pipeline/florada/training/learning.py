@@ -1,6 +1,7 @@
 """The loss, the optimiser, the search for false flowers, and the choice of sensitivity."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
 
 import cv2
 import numpy as np
@@ -65,17 +66,35 @@ def mark_false_flowers(network: FlowerNet, pictures: Iterable[Picture], most: in
 
 
 def calibrate(
-    network: FlowerNet, photos: Iterable[tuple[Image, Mask]], shifts: Sequence[float]
+    network: FlowerNet,
+    photos: Iterable[tuple[Image, Mask]],
+    shifts: Sequence[float],
+    gains: Sequence[float] = (1,),
+    flower_free: Iterable[tuple[Image, float]] = (),
 ) -> None:
-    """Add to all the network's log-odds the shift that gives these photos the best IoU."""
-    totals = dict.fromkeys(shifts, Scores())
-    for image, truth in photos:
+    """Scale and shift all the network's log-odds, to give these photos the best IoU.
+
+    A choice that marks more of a flower-free image than its share comes after all that do not.
+    """
+    totals = dict.fromkeys(product(gains, shifts), Scores())
+
+    def masks(image: Image) -> Iterator[tuple[tuple[float, float], Mask]]:
         odds, threshold = network.maps(image)
-        for shift in shifts:
-            totals[shift] += score(binarise(image, odds + shift, threshold), truth)
+        for gain, shift in totals:
+            yield (gain, shift), binarise(image, gain * odds + shift, threshold)
+
+    for image, truth in photos:
+        for choice, mask in masks(image):
+            totals[choice] += score(mask, truth)
+    unsafe: set[tuple[float, float]] = set()
+    for image, share in flower_free:
+        unsafe.update(choice for choice, mask in masks(image) if mask.mean() > share)
+    gain, shift = max(
+        totals, key=lambda each: (each not in unsafe, np.nan_to_num(totals[each].iou))
+    )
     with torch.no_grad():
-        bias = network.get_parameter("head.1.bias")
-        bias[0] += max(shifts, key=lambda shift: np.nan_to_num(totals[shift].iou))
+        network.get_parameter("head.1.weight")[0].mul_(gain)
+        network.get_parameter("head.1.bias")[0].mul_(gain).add_(shift)
 
 
 def split_parameters(network: FlowerNet) -> tuple[list[Tensor], list[Tensor]]:

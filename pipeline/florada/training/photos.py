@@ -1,26 +1,28 @@
 """Real photographs as training material."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import cv2
 import numpy as np
 from numpy.random import Generator
 
-from florada.synthetic.sprites import log_uniform
+from florada.synthetic.light import flower_mask
+from florada.synthetic.sprites import log_uniform, unit
+from florada.training.crops import pick
 from florada.training.pictures import (
     DOUBTFUL,
     FLOWER,
     Cutout,
+    Labelled,
     Picture,
-    colours,
     cut_out,
     labelled,
     scaled,
 )
 from florada.vision.arrays import Image, Mask
-from florada.vision.binarise import whiteness
 from florada.vision.decode import decode
+from florada.vision.region import resize_mask
 from florada.vision.segmenter import working_image
 
 VALIDATION_PHOTOS = ("20190426_35_1", "20190419_35_2", "tree_2_03-04-19_a")
@@ -56,14 +58,31 @@ def read_labelled(path: Path) -> tuple[Image, Mask]:
     return read(path), mask[..., 1] > 127
 
 
-def orchard(image: Image, flowers: Mask) -> Picture:
-    """A photo whose mask covers only the nearest trees: blossom behind them is left doubtful."""
-    pixels = labelled(image, flowers)
-    pixels = scaled(pixels, working_image(image).shape[1] / image.shape[1])
-    label = pixels[..., 3]
-    near_flower = cv2.dilate(label, np.ones((5, 5), np.uint8)) > 0
-    label[_blossom_like(colours(pixels)) & ~near_flower] = DOUBTFUL
-    return Picture(pixels, np.argwhere(label[::8, ::8] == FLOWER)[:, ::-1] * 8)
+def at_several_scales(files: Iterable[Path]) -> list[Picture]:
+    """Flower-free photos as the network sees them, and as if from further away."""
+    return [
+        Picture(scaled(pixels, scale))
+        for pixels in (labelled(working_image(read(file))) for file in files)
+        for scale in (1, 0.65, 0.35)
+        if min(pixels.shape[:2]) * scale > 120
+    ]
+
+
+def orchard(image: Image, flowers: Mask) -> Labelled:
+    """A photo and its mask, at the scale that the network sees."""
+    return scaled(labelled(image, flowers), working_image(image).shape[1] / image.shape[1])
+
+
+def nearer(file: Path, orchard: Labelled) -> Picture:
+    """The orchard's photo with more of its own detail, and the same doubts."""
+    pixels = labelled(*read_labelled(file))
+    pixels = scaled(pixels, min(1.8 * orchard.shape[1] / pixels.shape[1], 1))
+    pixels[resize_mask(orchard[..., 3] == DOUBTFUL, *pixels.shape[:2]), 3] = DOUBTFUL
+    return Picture(pixels)
+
+
+def around_flowers(pixels: Labelled) -> Picture:
+    return Picture(pixels, np.argwhere(pixels[::8, ::8, 3] == FLOWER)[:, ::-1] * 8)
 
 
 def blossoms(rng: Generator, image: Image, flowers: Mask) -> Iterator[Cutout]:
@@ -82,16 +101,23 @@ def blossoms(rng: Generator, image: Image, flowers: Mask) -> Iterator[Cutout]:
             yield cut_out(pixels, inside, log_uniform(rng, 13 / area**0.5, 0.8))
 
 
-def _blossom_like(image: Image) -> Mask:
-    """Compact white or pink blobs, large enough that they could be clusters."""
-    white = whiteness(image)
-    red, green, blue = image.astype(np.int16).transpose(2, 0, 1)
-    bright = cv2.morphologyEx(white, cv2.MORPH_TOPHAT, np.ones((31, 31), np.uint8)) > 55
-    pale = (red > green - 12) & (blue > 0.78 * green) & (blue < red + 14)
-    blobs = cv2.morphologyEx((bright & pale).astype(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3)))
-    _, groups, boxes, _ = cv2.connectedComponentsWithStats(blobs)
-    longest, area = boxes[:, 2:4].max(axis=1), boxes[:, 4]
-    compact = (area >= 30) & (longest < 70) & (longest**2 < 5 * area)
-    # Gravel and bark make such blobs too, but darker ones.
-    compact &= np.bincount(groups.ravel(), white.ravel()) > 135 * area
-    return cv2.dilate(compact[groups].astype(np.uint8), np.ones((7, 7), np.uint8)) > 0
+def bouquet(rng: Generator, blossoms: Sequence[Cutout]) -> Cutout:
+    """A rope of balls of tiny real blossoms: a coffee cluster's build, with a photo's grain."""
+    ball, balls, petals = 80, int(rng.integers(1, 5)), rng.uniform(0.25, 0.6)
+    canvas = np.zeros((2 * ball, (balls + 1) * ball, 4), np.uint8)
+    white = rng.uniform(200, 340) * np.array([1, 0.99, 0.94]) ** rng.uniform(0, 3)
+    spacing = rng.uniform(0.6, 1)
+    for light in np.linspace(rng.uniform(0.4, 0.9), 1, round(4 * balls / petals**2)):
+        blossom = pick(rng, blossoms)
+        scale = ball * petals / max(blossom.opacity.shape)
+        grey = np.rot90(scaled(blossom.pixels[..., 1], scale), turns := int(rng.integers(4)))
+        inside = np.rot90(scaled(blossom.opacity, scale), turns) > 128
+        offset = unit(rng.normal(size=3))[:2] * (1 - petals) / 2
+        centre = ball * (1 + offset + [0, spacing * rng.integers(balls)])
+        top, left = (centre - np.array(grey.shape) / 2).astype(int)
+        shades = light * white * grey[inside, None] / grey.max()
+        place = canvas[top : top + grey.shape[0], left : left + grey.shape[1]]
+        place[inside] = np.pad(shades.clip(0, 255), ((0, 0), (0, 1)), constant_values=FLOWER)
+    inside = flower_mask(canvas[..., 3] > 0, ball)
+    canvas[inside & (canvas[..., 3] == 0)] = 60, 65, 35, FLOWER
+    return cut_out(canvas, inside, log_uniform(rng, 10, 70) / ball)
