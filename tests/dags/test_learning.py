@@ -7,7 +7,7 @@ from tests.labelled import training_set
 
 
 def test_the_adapt_dag_activates_a_model_and_refuses_days_in_flower(airflow_farm):
-    farm, form = airflow_farm, {"cameras": ["adapting"], "steps": 2}
+    farm, form = airflow_farm, {"cameras": ["adapting"], "steps": 60}
     farm.configure("adapting")
     farm.shoot("adapting", datetime(2017, 3, 12, 11))
     farm.shoot("adapting", datetime(2017, 4, 11, 11))

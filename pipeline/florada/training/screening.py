@@ -18,7 +18,7 @@ from florada.vision.network import CELL, FlowerNet, describe_places, place_peaks
 WINDOW = 256
 NEARLY = LIKELY - 1
 """Places above these log-odds could read as flowers in another light."""
-CAUTION = 0.5
+CAUTION = 1.0
 """Taken off a lookalike's log-odds. With less, a faint flowering loses clusters."""
 
 
