@@ -67,7 +67,7 @@ def main(device: Device = "cpu", repeats: int = 20) -> None:
 
         def frames_a_second(count: int) -> float:
             start = time.perf_counter()
-            list(pool.map(lambda jpeg: segmenter.segment(decode(jpeg)).mean(), [bloom] * count))
+            list(pool.map(lambda jpeg: segmenter.segment(decode(jpeg)).any(), [bloom] * count))
             return count / (time.perf_counter() - start)
 
         frames_a_second(2 * segmenter.threads)

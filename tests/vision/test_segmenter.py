@@ -136,13 +136,14 @@ class Device(torch.nn.Module):
     def __init__(self, room, fault=torch.OutOfMemoryError):
         super().__init__()
         self.network, self.room, self.fault = from_weights(WEIGHTS), room, fault
-        self.batches, self.free = [], threading.Event()
+        self.batches, self.threads, self.free = [], set(), threading.Event()
 
     def forward(self, images):
         self.free.wait()
         if len(images) > self.room:
             raise self.fault("no room")
         self.batches.append(len(images))
+        self.threads.add(threading.get_ident())
         return self.network(images)
 
 
@@ -161,6 +162,7 @@ def test_batches_give_each_caller_its_own_mask(segmenter, tiles, room):
         assert (future.result() != segmenter.segment(tile, 30)).mean() < 1e-3
     assert sum(device.batches) == len(tiles)
     assert 1 < max(device.batches) <= room
+    assert len(device.threads) == 1
 
 
 @pytest.mark.parametrize(

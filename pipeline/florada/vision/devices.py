@@ -1,7 +1,6 @@
 """Running the network: a frame for each core on the CPU, batches on a GPU."""
 
-import threading
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -44,8 +43,7 @@ class Request:
 class BatchSegmenter:
     """Gathers concurrent calls into batches, while other callers decode and binarise.
 
-    Whichever caller finds the device free runs the frames that are waiting, so a lone call
-    never waits for company and there is no thread to shut down.
+    A batch is whatever is waiting when the device comes free, so a lone call never waits.
     """
 
     def __init__(self, network: FlowerNet, device: torch.device, batch_size: int = 16) -> None:
@@ -54,50 +52,36 @@ class BatchSegmenter:
         self.batch_size = batch_size
         self.threads = cores() + batch_size
         self._waiting: list[Request] = []
-        self._busy = False
-        self._turn = threading.Condition()
+        # cuDNN plans each convolution anew for each thread that runs it.
+        self._runner = ThreadPoolExecutor(1)
 
     def segment(self, image: Image, flower_size: float | None = None) -> Mask:
         scaled = working_image(image, flower_size)
         pixels = torch.empty(scaled.shape, dtype=torch.uint8, pin_memory=self.device.type == "cuda")
         pixels.numpy()[:] = scaled
-        request = Request(pixels)
-        with self._turn:
-            self._waiting.append(request)
-        while batch := self._next_batch(request):
-            try:
-                self._answer(batch)
-            finally:
-                with self._turn:
-                    self._busy = False
-                    self._turn.notify_all()
+        self._waiting.append(request := Request(pixels))
+        self._runner.submit(self._answer_all)
         return binarise(image, *request.maps.result())
 
-    def _next_batch(self, own: Request) -> list[Request]:
-        """Claim the device and the oldest frames of one size; nothing once `own` is answered."""
-        with self._turn:
-            self._turn.wait_for(lambda: own.maps.done() or not self._busy)
-            if own.maps.done():
-                return []
-            self._busy = True
-            shape = self._waiting[0].pixels.shape
-            batch = [each for each in self._waiting if each.pixels.shape == shape]
-            batch = batch[: self.batch_size]
-            self._waiting = [each for each in self._waiting if each not in batch]
-            return batch
+    def _answer_all(self) -> None:
+        """Oldest first, with those of the same size."""
+        while waiting := self._waiting.copy():
+            alike = [each for each in waiting if each.pixels.shape == waiting[0].pixels.shape]
+            self._answer(alike[: self.batch_size])
+            for request in alike:
+                if request.maps.done():
+                    self._waiting.remove(request)
 
     def _answer(self, batch: list[Request]) -> None:
         try:
             for request, maps in zip(batch, self._run(batch), strict=True):
                 request.maps.set_result(maps)
         except torch.OutOfMemoryError:
-            if len(batch) == 1:
+            if len(batch) > 1:
+                self.batch_size = len(batch) // 2
+            else:
                 advice = "The GPU has no memory for even one frame: free some, or use the CPU."
                 batch[0].maps.set_exception(FloradaError(advice))
-                return
-            self.batch_size = len(batch) // 2
-            with self._turn:
-                self._waiting[:0] = batch
         except Exception as error:
             for request in batch:
                 request.maps.set_exception(error)
