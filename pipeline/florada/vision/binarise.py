@@ -6,17 +6,32 @@ from numpy.typing import NDArray
 
 from florada.vision.arrays import Image, Mask
 
+CELL = 4
+"""Pixels along each side of the square that one of the network's outputs describes."""
+
 LIKELY, SURE = -1.0, 1.0
 """A patch of cells above the first log-odds counts only if one of them passes the second."""
 
 ALLOWANCE = 0.03
 """Taken off each threshold. Like the log-odds, it is chosen on the photos kept back in training."""
 
+STRIP = 128
+"""Rows whose channels fit in the processor's cache."""
+
 
 def whiteness(image: Image) -> NDArray[np.uint8]:
     """The darkest channel: high on white petals, low on even the brightest green or yellow."""
-    red, green, blue = cv2.split(image)
-    return np.asarray(cv2.min(cv2.min(red, green), blue))
+    white = np.empty(image.shape[:2], np.uint8)
+    for top in range(0, len(image), STRIP):
+        red, green, blue = cv2.split(image[top : top + STRIP])
+        cv2.min(cv2.min(red, green, red), blue, white[top : top + STRIP])
+    return white
+
+
+def _as_seen(white: NDArray[np.uint8], cells: int) -> NDArray[np.uint8]:
+    """Without the grain that the network missed, if it saw the image reduced to `cells` across."""
+    side = 4 * round(white.shape[1] / cells / CELL) - 3
+    return np.asarray(cv2.blur(white, (side, side))) if side > 1 else white
 
 
 def _without_sure_cell(odds: NDArray[np.float32]) -> Mask:
@@ -24,7 +39,7 @@ def _without_sure_cell(odds: NDArray[np.float32]) -> Mask:
     patches = np.asarray(numbers, np.int32)
     unsure = np.ones(count, bool)
     unsure[0] = unsure[patches[odds > SURE]] = False
-    return unsure[patches]
+    return unsure.take(patches)
 
 
 def binarise(image: Image, odds: NDArray[np.float32], threshold: NDArray[np.float32]) -> Mask:
@@ -32,17 +47,18 @@ def binarise(image: Image, odds: NDArray[np.float32], threshold: NDArray[np.floa
 
     `odds` (log-odds) and `threshold` (0 to 1) are coarse maps that span the whole image.
     """
-
+    if odds.max() <= SURE:
+        return np.zeros(image.shape[:2], bool)
     odds = np.where(_without_sure_cell(odds), -1, odds - LIKELY)
 
-    def enlarged(levels: NDArray) -> NDArray:
+    def enlarged(levels: NDArray, into: NDArray | None = None) -> NDArray:
         # As bytes, a full-size map costs a quarter of the time and memory.
-        return cv2.resize((levels + 0.5).clip(0, 255).astype(np.uint8), image.shape[1::-1])
+        return cv2.resize((levels + 0.5).clip(0, 255).astype(np.uint8), image.shape[1::-1], into)
 
-    found = enlarged(128 + 16 * odds) > 128
-    white = whiteness(image) > enlarged(255 * (threshold - ALLOWANCE))
+    # Two buffers are used throughout: fresh memory costs more than the arithmetic.
+    mask = _as_seen(whiteness(image), odds.shape[1])
+    spare = enlarged(255 * (threshold - ALLOWANCE))
+    np.greater(mask, spare, out=mask.view(bool))
+    mask &= np.greater(enlarged(128 + 16 * odds, spare), 128, out=spare.view(bool)).view(np.uint8)
     # Anthers and the slits between petals are dark, but are part of a cluster.
-    closed = cv2.morphologyEx(
-        (found & white).view(np.uint8), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8)
-    )
-    return closed.view(bool)
+    return cv2.morphologyEx(mask, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8), mask).view(bool)
