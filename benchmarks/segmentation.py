@@ -9,10 +9,12 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 
 import cv2
+import numpy as np
 import torch
 import typer
 
 from florada.synthetic.season import Scene, views
+from florada.vision.arrays import Image
 from florada.vision.decode import decode
 from florada.vision.segmenter import BUNDLED, Device, load
 from florada.vision.vgg import window_network
@@ -65,14 +67,16 @@ def main(device: Device = "cpu", repeats: int = 20) -> None:
     segmenter = load(BUNDLED.read_bytes(), device)
     with ThreadPoolExecutor(segmenter.threads) as pool:
 
-        def frames_a_second(count: int) -> float:
-            start = time.perf_counter()
-            list(pool.map(lambda jpeg: segmenter.segment(decode(jpeg)).any(), [bloom] * count))
-            return count / (time.perf_counter() - start)
+        def frames_a_second(work: Callable[[Image], np.ndarray], jpeg: bytes) -> float:
+            jpegs, start = [jpeg] * repeats * segmenter.threads, time.perf_counter()
+            list(pool.map(lambda each: work(decode(each)).shape, jpegs))
+            return len(jpegs) / (time.perf_counter() - start)
 
-        frames_a_second(2 * segmenter.threads)
-        rate = frames_a_second(repeats * segmenter.threads)
-    print(f"{segmenter.threads} threads on {device}: {rate:.1f} frames a second")
+        frames_a_second(segmenter.segment, bloom)  # A GPU plans its work for each size of batch.
+        print(f"Frames a second, with {segmenter.threads} threads on {device}:")
+        print(f"{'Decoding alone':22}{frames_a_second(np.asarray, bloom):8.1f}")
+        for name, jpeg in jpegs.items():
+            print(f"{'Bin-CNN, ' + name:22}{frames_a_second(segmenter.segment, jpeg):8.1f}")
 
 
 if __name__ == "__main__":
