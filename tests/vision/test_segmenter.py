@@ -130,6 +130,14 @@ def test_binarisation_outlines_shaded_flowers_and_drops_unsure_patches():
     assert np.array_equal(binarise(image, odds, threshold), image[..., 0] == 90)
 
 
+@pytest.mark.parametrize(("cells", "marked"), [(24, True), (12, False)])
+def test_grain_too_fine_for_the_network_is_not_outlined(cells, marked):
+    image = np.full((96, 96, 3), 20, np.uint8)
+    image[::3, ::3] = 255
+    odds, threshold = (np.full((cells, cells), level, np.float32) for level in (4, 0.5))
+    assert binarise(image, odds, threshold).any() == marked
+
+
 class Device(torch.nn.Module):
     """The real network on a device that is busy until `free` is set, and has little memory."""
 

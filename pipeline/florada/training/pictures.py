@@ -29,10 +29,9 @@ class Cutout:
 
 
 def labelled(image: Image, flowers: Mask | None = None) -> Labelled:
-    label = np.zeros(image.shape[:2], np.uint8)
-    if flowers is not None:
-        label[flowers] = FLOWER
-    return np.dstack([image, label])
+    pixels = np.asarray(cv2.cvtColor(image, cv2.COLOR_RGB2RGBA), np.uint8)
+    pixels[..., 3] = BACKGROUND if flowers is None else np.uint8(FLOWER) * flowers
+    return pixels
 
 
 def colours(pixels: Labelled) -> Image:

@@ -11,9 +11,9 @@ from florada.training.crops import crop, dapple, paste, pick, rephotograph
 from florada.training.learning import mark_false_flowers, stack
 from florada.training.pictures import Cutout, Labelled, Picture, colours
 from florada.training.progress import Progress, tracked
-from florada.vision.binarise import LIKELY
+from florada.vision.binarise import CELL, LIKELY
 from florada.vision.lookalikes import Lookalikes
-from florada.vision.network import CELL, FlowerNet, describe_places, place_peaks
+from florada.vision.network import FlowerNet, describe_places, place_peaks
 
 WINDOW = 256
 NEARLY = LIKELY - 1

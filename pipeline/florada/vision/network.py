@@ -14,12 +14,10 @@ from torch.nn.utils.fusion import fuse_conv_bn_eval
 
 from florada.errors import FloradaError
 from florada.vision.arrays import Image
-from florada.vision.binarise import LIKELY
+from florada.vision.binarise import CELL, LIKELY
 from florada.vision.lookalikes import Lookalikes
 
 ARCHITECTURE = "florada-bin-cnn-1"
-CELL = 4
-"""Pixels along each side of the square that one output describes."""
 
 
 class Layer(nn.Module):
@@ -81,8 +79,7 @@ class FlowerNet(nn.Module):
         for stage, level in zip(
             self.up, [levels[2], levels[1], self.detail(levels[0])], strict=True
         ):
-            enlarged = functional.interpolate(stage(features), scale_factor=2)
-            features = level + enlarged[..., : level.shape[2], : level.shape[3]]
+            features = functional.interpolate(stage(features), level.shape[2:]).add_(level)
         odds, threshold = self.head(features).float().unbind(1)
         if self.lookalikes:
             odds = odds.masked_fill(self._screened_out(levels, odds), LIKELY - 1)
