@@ -1,14 +1,11 @@
 """The bundled weights on real photographs, and the recipe that makes them."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 import torch
 
 from florada.synthetic.bush import Parts
 from florada.training import bundled, card, material, painted, rendered, teacher
-from florada.training.course import train
 from florada.training.crops import crop, overshadow
 from florada.training.learning import calibrate, loss
 from florada.training.photos import FOLIAGE, bouquet, foliage_files
@@ -43,17 +40,18 @@ def small_material():
     )
 
 
-def test_the_recipe_learns_and_resumes(small_material, tmp_path):
-    first, last = bundled.COURSES[0], bundled.COURSES[-1]
-    images, labels = small_material.batch(np.random.default_rng(0), first.mix)
-    courses = [
-        replace(first, steps=range(80), rounds=2, mix=material.Mix(1, 3, 0, side=128)),
-        replace(last, steps=range(80, 90), rounds=1, mix=material.Mix(1, 1, 2)),
-    ]
-    odds, threshold = train(small_material, courses, tmp_path)(images)
+def test_the_recipe_learns_and_resumes(small_material, tmp_path, monkeypatch):
+    images, labels = small_material.batch(np.random.default_rng(0))
+    monkeypatch.setattr(bundled, "AS_TAKEN", 1)
+    monkeypatch.setattr(material, "AS_TAKEN", 1)
+    monkeypatch.setattr(material, "COMPOSED", 3)
+    monkeypatch.setattr(bundled, "ROUND", 40)
+    rates = bundled.COURSES[0].rates
+    courses = [bundled.Course(range(80), rates, 0), bundled.Course(range(80, 90), rates, 2)]
+    odds, threshold = bundled.train(small_material, courses, tmp_path)(images)
     assert loss(odds, threshold, images, labels) < 0.9 * loss(0 * odds, threshold, images, labels)
-    assert torch.equal(train(small_material, courses, tmp_path)(images)[0], odds)
-    assert not torch.equal(train(small_material, courses[:1], tmp_path)(images)[0], odds)
+    assert torch.equal(bundled.train(small_material, courses, tmp_path)(images)[0], odds)
+    assert not torch.equal(bundled.train(small_material, courses[:1], tmp_path)(images)[0], odds)
 
 
 def test_a_shadow_falls_on_the_flower_and_leaves_it_visible():
@@ -124,11 +122,11 @@ def test_apple_blossom_is_outlined(segmenter, photos):
 
 def test_sensitivity_gives_way_to_a_flower_free_image(monkeypatch):
     white = np.full((16, 16, 3), 255, np.uint8)
-    flower, lookalike, black = white.copy(), white.copy(), 0 * white
+    flower, lookalike = white.copy(), white.copy()
 
     def shift(flower_free):
         network = FlowerNet()
-        odds = {id(flower): 0.5, id(lookalike): 0.9, id(black): -5}
+        odds = {id(flower): 0.5, id(lookalike): 0.9}
         monkeypatch.setattr(
             network, "maps", lambda image: (np.full((4, 4), odds[id(image)]), np.zeros((4, 4)))
         )
@@ -137,6 +135,4 @@ def test_sensitivity_gives_way_to_a_flower_free_image(monkeypatch):
         return round(network.head[1].bias[0].item() - before)
 
     assert shift([]) == 1
-    assert shift([([lookalike, black], 1, 0.6)]) == 1
-    assert shift([([lookalike, black], 0.9, 0.6)]) == 0
-    assert shift([([lookalike, black], 1, 0.4)]) == 0
+    assert shift([(lookalike, 0.01)]) == 0

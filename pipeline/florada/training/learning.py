@@ -1,7 +1,7 @@
 """The loss, the optimiser, the search for false flowers, and the choice of sensitivity."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import compress, product
+from itertools import product
 
 import cv2
 import numpy as np
@@ -12,8 +12,8 @@ from torch.nn import functional
 from florada.training.pictures import BACKGROUND, FLOWER, Labelled, Picture, colours
 from florada.training.scores import Scores, score
 from florada.vision.arrays import Image, Mask
-from florada.vision.binarise import CELL, binarise
-from florada.vision.network import FlowerNet
+from florada.vision.binarise import binarise
+from florada.vision.network import CELL, FlowerNet
 
 SHARPNESS = 16
 """Log-odds for each unit of whiteness above the threshold: a soft binarisation, to train by."""
@@ -35,27 +35,23 @@ def loss(odds: Tensor, threshold: Tensor, images: Tensor, labels: Tensor) -> Ten
 
     near = functional.max_pool2d(found.float(), 3, 1, 1) > 0
     near = near.repeat_interleave(CELL, 1).repeat_interleave(CELL, 2)
+    where = near.flatten().nonzero()[:, 0]
+    enlarged = functional.interpolate(threshold[None], scale_factor=CELL, mode="bilinear")
+    margin = images.view(-1, 3)[where].amin(1) / 255 - enlarged.flatten().index_select(0, where)
     outlining = functional.binary_cross_entropy_with_logits(
-        _whiter(images, threshold), labels, near.float()
+        SHARPNESS * margin, labels.flatten()[where], reduction="sum"
     )
-    return finding + 0.8 * outlining
+    return finding + 0.8 * outlining / labels.numel()
 
 
 def overlap(odds: Tensor, threshold: Tensor, images: Tensor, labels: Tensor) -> Tensor:
     """The batch's pooled IoU, with a soft binarisation, and without the doubtful pixels."""
-    mask = _enlarged(odds).sigmoid() * (1.5 * _whiter(images, threshold)).sigmoid()
+    odds, threshold = functional.interpolate(
+        torch.stack([odds, threshold]), scale_factor=CELL, mode="bilinear"
+    )
+    mask = odds.sigmoid() * (1.5 * SHARPNESS * (images.amin(3) / 255 - threshold)).sigmoid()
     both, certain = mask * labels, (2 * labels - 1).abs()
     return (certain * both).sum() / ((certain * (mask + labels - both)).sum() + 1)
-
-
-def _whiter(images: Tensor, threshold: Tensor) -> Tensor:
-    """The log-odds that each pixel is above its threshold."""
-    red, green, blue = images.unbind(3)
-    return SHARPNESS * (red.minimum(green).minimum(blue) / 255 - _enlarged(threshold))
-
-
-def _enlarged(cells: Tensor) -> Tensor:
-    return functional.interpolate(cells[:, None], scale_factor=CELL, mode="bilinear")[:, 0]
 
 
 def mark_false_flowers(network: FlowerNet, pictures: Iterable[Picture], most: int = 24) -> None:
@@ -74,12 +70,11 @@ def calibrate(
     photos: Iterable[tuple[Image, Mask]],
     shifts: Sequence[float],
     gains: Sequence[float] = (1,),
-    flower_free: Iterable[tuple[Sequence[Image], float, float]] = (),
+    flower_free: Iterable[tuple[Image, float]] = (),
 ) -> None:
     """Scale and shift all the network's log-odds, to give these photos the best IoU.
 
-    Each set of flower-free images comes with the most that may be marked of any one, and on
-    average. A choice that marks more comes after all that do not.
+    A choice that marks more of a flower-free image than its share comes after all that do not.
     """
     totals = dict.fromkeys(product(gains, shifts), Scores())
 
@@ -92,9 +87,8 @@ def calibrate(
         for choice, mask in masks(image):
             totals[choice] += score(mask, truth)
     unsafe: set[tuple[float, float]] = set()
-    for images, worst, mean in flower_free:
-        shares = np.array([[mask.mean() for _, mask in masks(image)] for image in images])
-        unsafe.update(compress(totals, (shares.max(0) > worst) | (shares.mean(0) > mean)))
+    for image, share in flower_free:
+        unsafe.update(choice for choice, mask in masks(image) if mask.mean() > share)
     gain, shift = max(
         totals, key=lambda each: (each not in unsafe, np.nan_to_num(totals[each].iou))
     )
