@@ -1,11 +1,14 @@
 """The bundled weights on real photographs, and the recipe that makes them."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
 
 from florada.synthetic.bush import Parts
 from florada.training import bundled, card, material, painted, rendered, teacher
+from florada.training.course import train, widened
 from florada.training.crops import crop, overshadow
 from florada.training.learning import calibrate, loss
 from florada.training.photos import FOLIAGE, bouquet, foliage_files
@@ -40,18 +43,26 @@ def small_material():
     )
 
 
-def test_the_recipe_learns_and_resumes(small_material, tmp_path, monkeypatch):
-    images, labels = small_material.batch(np.random.default_rng(0))
-    monkeypatch.setattr(bundled, "AS_TAKEN", 1)
-    monkeypatch.setattr(material, "AS_TAKEN", 1)
-    monkeypatch.setattr(material, "COMPOSED", 3)
-    monkeypatch.setattr(bundled, "ROUND", 40)
-    rates = bundled.COURSES[0].rates
-    courses = [bundled.Course(range(80), rates, 0), bundled.Course(range(80, 90), rates, 2)]
-    odds, threshold = bundled.train(small_material, courses, tmp_path)(images)
+def test_the_recipe_learns_and_resumes(small_material, tmp_path):
+    first, last = bundled.COURSES[0], bundled.COURSES[-1]
+    images, labels = replace(small_material, side=128).batch(np.random.default_rng(0), first.mix)
+    courses = [
+        replace(first, steps=range(80), rounds=2, mix=material.Mix(1, 3, 0)),
+        replace(last, steps=range(80, 90), rounds=1, mix=material.Mix(1, 1, 2), side=160),
+    ]
+    odds, threshold = train(small_material, courses, tmp_path)(images)
     assert loss(odds, threshold, images, labels) < 0.9 * loss(0 * odds, threshold, images, labels)
-    assert torch.equal(bundled.train(small_material, courses, tmp_path)(images)[0], odds)
-    assert not torch.equal(bundled.train(small_material, courses[:1], tmp_path)(images)[0], odds)
+    assert torch.equal(train(small_material, courses, tmp_path)(images)[0], odds)
+    assert not torch.equal(train(small_material, courses[:1], tmp_path)(images)[0], odds)
+
+
+def test_a_widened_network_answers_the_same_and_can_use_its_new_channels():
+    torch.manual_seed(0)
+    narrow, images = FlowerNet((8, 8, 16)), torch.randint(256, (2, 64, 64, 3), dtype=torch.uint8)
+    wide = widened(narrow, (16, 24, 32))
+    torch.testing.assert_close(wide(images), narrow(images))
+    wide(images)[0].sum().backward()
+    assert wide.get_parameter("down.1.1.convolution.weight").grad[:8, 8:].any()
 
 
 def test_a_shadow_falls_on_the_flower_and_leaves_it_visible():
@@ -88,13 +99,11 @@ def segmenter():
 
 @pytest.mark.parametrize(
     ("folder", "worst"),
-    [(folder, 0.3 if folder.startswith("coffee") else 0.1) for folder in card.FLOWER_FREE],
+    [(folder, 0.2 if folder.startswith("coffee") else 0.1) for folder in card.FLOWER_FREE],
 )
 def test_no_false_flowers(segmenter, photos, folder, worst):
     figures = card.false_coverage(segmenter, (photos / folder).glob("*.[jJ][pP][gG]"))
     assert figures["median %"] < min(worst / 2, 0.07)
-    if folder == "series/alpine-drift" and worst <= figures["worst %"] < 0.15:
-        pytest.xfail("one sunlit stone, a known fault: see docs/model.md")
     assert figures["worst %"] < worst
 
 
@@ -109,24 +118,22 @@ def test_near_sunlit_leaves_and_gravel_are_no_flowers(segmenter, photos, folder)
 def test_real_coffee_clusters_are_found(segmenter, photos, variant):
     figures = card.coffee(segmenter, photos, variant)
     assert figures["clusters"] >= 20
-    if variant == "warm" and 1.3 <= figures["elsewhere %"] < 1.5:
-        pytest.xfail("one fleck of sun on a leaf, a known fault: see docs/model.md")
     assert figures["elsewhere %"] < (2 if "size" in variant else 1.3)
 
 
 def test_apple_blossom_is_outlined(segmenter, photos):
     figures = card.blossom(segmenter, (photos / "blossom/test/images").glob("*.jpg"))
-    assert figures["iou"] > 0.58
+    assert figures["iou"] > 0.6
     assert figures["coverage error"] < 0.15
 
 
 def test_sensitivity_gives_way_to_a_flower_free_image(monkeypatch):
     white = np.full((16, 16, 3), 255, np.uint8)
-    flower, lookalike = white.copy(), white.copy()
+    flower, lookalike, black = white.copy(), white.copy(), 0 * white
 
     def shift(flower_free):
         network = FlowerNet()
-        odds = {id(flower): 0.5, id(lookalike): 0.9}
+        odds = {id(flower): 0.5, id(lookalike): 0.9, id(black): -5}
         monkeypatch.setattr(
             network, "maps", lambda image: (np.full((4, 4), odds[id(image)]), np.zeros((4, 4)))
         )
@@ -135,4 +142,14 @@ def test_sensitivity_gives_way_to_a_flower_free_image(monkeypatch):
         return round(network.head[1].bias[0].item() - before)
 
     assert shift([]) == 1
-    assert shift([(lookalike, 0.01)]) == 0
+    assert shift([([lookalike, black], 1, 0.6)]) == 1
+    assert shift([([lookalike, black], 0.9, 0.6)]) == 0
+    assert shift([([lookalike, black], 1, 0.4)]) == 0
+
+
+def test_thresholds_are_slackened_to_take_in_a_dim_flower():
+    network, image = FlowerNet(), np.full((16, 16, 3), 85, np.uint8)
+    network.head[1].weight.data.zero_()
+    network.head[1].bias.data = torch.tensor([5.0, 0])
+    calibrate(network, [(image, np.ones((16, 16), bool))], [0], slacks=[0, 0.05])
+    assert network.maps(image)[1] == pytest.approx(0.35)

@@ -42,17 +42,32 @@ def paste(rng: Generator, pixels: Labelled, cutout: Cutout) -> Labelled:
     centre = np.array(cutout.opacity.shape[::-1]) * rng.uniform(0.3, 0.7, 2)
     target = rng.uniform(0.1, 0.9, 2) * size
     placement = _placement(centre, target, rng.uniform(0, 360), rng.uniform(0.85, 1.2))
-    front = cv2.warpAffine(cutout.pixels, placement, size, borderMode=cv2.BORDER_REPLICATE)
     opacity = cv2.warpAffine(cutout.opacity, placement, size)
-    flowers = ((front[..., 3] > 0.8 * FLOWER) & (opacity > 128)).view(np.uint8)
-    petals, behind = (min(cv2.mean(layer, flowers)[:3]) for layer in (front, pixels))
+    left, top, width, height = cv2.boundingRect(opacity)
+    if not width:
+        return pixels
+    box = np.s_[top : top + height, left : left + width]
+    placement[:, 2] -= left, top
+    front = cv2.warpAffine(
+        cutout.pixels, placement, (width, height), borderMode=cv2.BORDER_REPLICATE
+    )
+    flowers = ((front[..., 3] > 0.8 * FLOWER) & (opacity[box] > 128)).view(np.uint8)
+    petals, behind = (min(cv2.mean(layer, flowers)[:3]) for layer in (front, pixels[box]))
     if petals < 1.2 * behind:
         gain = 1.2 * behind / max(petals, 1)
         if behind > 165 or gain > 1.6:
             return pixels
         front = cv2.multiply(front, (gain, gain, gain, 1))
-    weight = opacity * np.float32(1 / 255)
-    return np.asarray(cv2.blendLinear(front, pixels, weight, 1 - weight))
+    weight, result = opacity[box] * np.float32(1 / 255), pixels.copy()
+    result[box] = cv2.blendLinear(front, pixels[box], weight, 1 - weight)
+    return result
+
+
+def splice(rng: Generator, pixels: Labelled, other: Labelled) -> Labelled:
+    """Patches of two crops, so that a few photos cannot be learnt by heart."""
+    pattern = noise(rng, pixels.shape, log_uniform(rng, 40, 120))
+    weight = (0.5 + 8 * pattern).clip(0, 1).astype(np.float32)
+    return np.asarray(cv2.blendLinear(pixels, other, weight, 1 - weight))
 
 
 def glaze(rng: Generator, pixels: Labelled) -> Labelled:
@@ -91,7 +106,9 @@ def dapple(rng: Generator, pixels: Labelled) -> Labelled:
 def overshadow(rng: Generator, pixels: Labelled) -> Labelled:
     """The crop in sun but for one shadow, which falls on a flower if there is any."""
     flowers = pixels[..., 3] == FLOWER
-    y, x = rng.choice(np.argwhere(flowers)) if flowers.any() else rng.uniform(20, SIDE - 20, 2)
+    y, x = (
+        rng.choice(np.argwhere(flowers)) if flowers.any() else rng.uniform(20, len(pixels) - 20, 2)
+    )
     rows, columns = np.indices(flowers.shape, sparse=True)
     distance = np.hypot(rows - y, columns - x) / rng.uniform(20, 70)
     distance += 0.3 * noise(rng, pixels.shape, log_uniform(rng, 15, 50))
@@ -103,15 +120,16 @@ def overshadow(rng: Generator, pixels: Labelled) -> Labelled:
     return _lit(pixels, sunlit, shade * tint, rng.uniform(1.1, 1.8))
 
 
-def rephotograph(rng: Generator, pixels: Labelled) -> Labelled:
+def rephotograph(rng: Generator, pixels: Labelled, cast: float = 0.075) -> Labelled:
     """Another camera's exposure, white balance, focus, sharpening and compression.
 
-    Background and cut-outs pass through it together, which hides the joins.
+    Background and cut-outs pass through it together, which hides the joins. `cast` is the
+    spread of the light between warm and cool.
     """
     image: np.ndarray = colours(pixels)
     saturation = log_uniform(rng, 0.65, 1.3)
     image = cv2.transform(image, saturation * np.eye(3) + (1 - saturation) / 3)
-    warmth, tint = rng.normal(0, 0.075), rng.normal(0, 0.015)
+    warmth, tint = rng.normal(0, cast), rng.normal(0, 0.015)
     gain = np.exp(rng.normal(0, 0.12) + np.array([warmth, tint, -warmth]))
     haze = rng.normal(0, 0.03)
     levels = np.linspace(0, 1, 256)[:, None, None] ** log_uniform(rng, 0.8, 1.35)

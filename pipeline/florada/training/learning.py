@@ -1,7 +1,7 @@
 """The loss, the optimiser, the search for false flowers, and the choice of sensitivity."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import product
+from itertools import compress, product
 
 import cv2
 import numpy as np
@@ -12,8 +12,8 @@ from torch.nn import functional
 from florada.training.pictures import BACKGROUND, FLOWER, Labelled, Picture, colours
 from florada.training.scores import Scores, score
 from florada.vision.arrays import Image, Mask
-from florada.vision.binarise import binarise
-from florada.vision.network import CELL, FlowerNet
+from florada.vision.binarise import CELL, binarise
+from florada.vision.network import THRESHOLD_UNIT, FlowerNet
 
 SHARPNESS = 16
 """Log-odds for each unit of whiteness above the threshold: a soft binarisation, to train by."""
@@ -35,23 +35,27 @@ def loss(odds: Tensor, threshold: Tensor, images: Tensor, labels: Tensor) -> Ten
 
     near = functional.max_pool2d(found.float(), 3, 1, 1) > 0
     near = near.repeat_interleave(CELL, 1).repeat_interleave(CELL, 2)
-    where = near.flatten().nonzero()[:, 0]
-    enlarged = functional.interpolate(threshold[None], scale_factor=CELL, mode="bilinear")
-    margin = images.view(-1, 3)[where].amin(1) / 255 - enlarged.flatten().index_select(0, where)
     outlining = functional.binary_cross_entropy_with_logits(
-        SHARPNESS * margin, labels.flatten()[where], reduction="sum"
+        _whiter(images, threshold), labels, near.float()
     )
-    return finding + 0.8 * outlining / labels.numel()
+    return finding + 0.8 * outlining
 
 
 def overlap(odds: Tensor, threshold: Tensor, images: Tensor, labels: Tensor) -> Tensor:
     """The batch's pooled IoU, with a soft binarisation, and without the doubtful pixels."""
-    odds, threshold = functional.interpolate(
-        torch.stack([odds, threshold]), scale_factor=CELL, mode="bilinear"
-    )
-    mask = odds.sigmoid() * (1.5 * SHARPNESS * (images.amin(3) / 255 - threshold)).sigmoid()
+    mask = _enlarged(odds).sigmoid() * (1.5 * _whiter(images, threshold)).sigmoid()
     both, certain = mask * labels, (2 * labels - 1).abs()
     return (certain * both).sum() / ((certain * (mask + labels - both)).sum() + 1)
+
+
+def _whiter(images: Tensor, threshold: Tensor) -> Tensor:
+    """The log-odds that each pixel is above its threshold."""
+    red, green, blue = images.unbind(3)
+    return SHARPNESS * (red.minimum(green).minimum(blue) / 255 - _enlarged(threshold))
+
+
+def _enlarged(cells: Tensor) -> Tensor:
+    return functional.interpolate(cells[:, None], scale_factor=CELL, mode="bilinear")[:, 0]
 
 
 def mark_false_flowers(network: FlowerNet, pictures: Iterable[Picture], most: int = 24) -> None:
@@ -70,31 +74,37 @@ def calibrate(
     photos: Iterable[tuple[Image, Mask]],
     shifts: Sequence[float],
     gains: Sequence[float] = (1,),
-    flower_free: Iterable[tuple[Image, float]] = (),
+    slacks: Sequence[float] = (0,),
+    flower_free: Iterable[tuple[Sequence[Image], float, float]] = (),
 ) -> None:
-    """Scale and shift all the network's log-odds, to give these photos the best IoU.
+    """Scale and shift the log-odds, and slacken the thresholds, for these photos' best IoU.
 
-    A choice that marks more of a flower-free image than its share comes after all that do not.
+    Each set of flower-free images comes with the most that may be marked of any one, and on
+    average. A choice that marks more comes after all that do not.
     """
-    totals = dict.fromkeys(product(gains, shifts), Scores())
+    totals: dict[tuple[float, ...], Scores] = dict.fromkeys(
+        product(gains, shifts, slacks), Scores()
+    )
 
-    def masks(image: Image) -> Iterator[tuple[tuple[float, float], Mask]]:
+    def masks(image: Image) -> Iterator[tuple[tuple[float, ...], Mask]]:
         odds, threshold = network.maps(image)
-        for gain, shift in totals:
-            yield (gain, shift), binarise(image, gain * odds + shift, threshold)
+        for gain, shift, slack in totals:
+            yield (gain, shift, slack), binarise(image, gain * odds + shift, threshold - slack)
 
     for image, truth in photos:
         for choice, mask in masks(image):
             totals[choice] += score(mask, truth)
-    unsafe: set[tuple[float, float]] = set()
-    for image, share in flower_free:
-        unsafe.update(choice for choice, mask in masks(image) if mask.mean() > share)
-    gain, shift = max(
+    unsafe: set[tuple[float, ...]] = set()
+    for images, worst, mean in flower_free:
+        shares = np.array([[mask.mean() for _, mask in masks(image)] for image in images])
+        unsafe.update(compress(totals, (shares.max(0) > worst) | (shares.mean(0) > mean)))
+    gain, shift, slack = max(
         totals, key=lambda each: (each not in unsafe, np.nan_to_num(totals[each].iou))
     )
     with torch.no_grad():
         network.get_parameter("head.1.weight")[0].mul_(gain)
         network.get_parameter("head.1.bias")[0].mul_(gain).add_(shift)
+        network.get_parameter("head.1.bias")[1].sub_(slack / THRESHOLD_UNIT)
 
 
 def split_parameters(network: FlowerNet) -> tuple[list[Tensor], list[Tensor]]:

@@ -1,6 +1,6 @@
 """Real photographs as training material."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import cv2
@@ -58,14 +58,11 @@ def read_labelled(path: Path) -> tuple[Image, Mask]:
     return read(path), mask[..., 1] > 127
 
 
-def at_several_scales(files: Iterable[Path]) -> list[Picture]:
-    """Flower-free photos as the network sees them, and as if from further away."""
-    return [
-        Picture(scaled(pixels, scale))
-        for pixels in (labelled(working_image(read(file))) for file in files)
-        for scale in (1, 0.65, 0.35)
-        if min(pixels.shape[:2]) * scale > 120
-    ]
+def at_several_scales(file: Path) -> list[Picture]:
+    """A flower-free photo as the network sees it, and as if from further away."""
+    pixels = labelled(working_image(read(file)))
+    scales = [scale for scale in (1, 0.65, 0.35) if min(pixels.shape[:2]) * scale > 120]
+    return [Picture(scaled(pixels, scale)) for scale in scales]
 
 
 def orchard(image: Image, flowers: Mask) -> Labelled:
@@ -73,9 +70,9 @@ def orchard(image: Image, flowers: Mask) -> Labelled:
     return scaled(labelled(image, flowers), working_image(image).shape[1] / image.shape[1])
 
 
-def nearer(file: Path, orchard: Labelled) -> Picture:
+def nearer(photo: tuple[Image, Mask], orchard: Labelled) -> Picture:
     """The orchard's photo with more of its own detail, and the same doubts."""
-    pixels = labelled(*read_labelled(file))
+    pixels = labelled(*photo)
     pixels = scaled(pixels, min(1.8 * orchard.shape[1] / pixels.shape[1], 1))
     pixels[resize_mask(orchard[..., 3] == DOUBTFUL, *pixels.shape[:2]), 3] = DOUBTFUL
     return Picture(pixels)

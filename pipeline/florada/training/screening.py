@@ -56,7 +56,7 @@ def learn_lookalikes(
 
 def _fit(rng: Generator, false: Tensor, true: list[Tensor], steps: int) -> Lookalikes:
     torch.manual_seed(rng.integers(2**32))
-    classifier, places = Lookalikes(), torch.cat([false, *true])
+    classifier, places = Lookalikes(false.shape[1]), torch.cat([false, *true])
     spread = places.std(0, correction=0)
     classifier.centre, classifier.spread = places.mean(0), spread + 0.1 * spread.mean() + 1e-3
     optimiser = torch.optim.AdamW(classifier.parameters(), weight_decay=0.1)

@@ -1,7 +1,7 @@
 """The flower network, and its weights as safetensors bytes."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import safetensors.torch
@@ -18,6 +18,10 @@ from florada.vision.binarise import CELL, LIKELY
 from florada.vision.lookalikes import Lookalikes
 
 ARCHITECTURE = "florada-bin-cnn-1"
+WIDTHS = 48, 80, 128
+"""Channels at every 8th, 16th and 32nd pixel."""
+THRESHOLD_UNIT = 0.1
+"""The whiteness that one unit of the last layer's second output stands for."""
 
 
 class Layer(nn.Module):
@@ -35,22 +39,25 @@ class Layer(nn.Module):
 class FlowerNet(nn.Module):
     """A small U-Net of dense 3x3 convolutions, which are what a CPU runs fastest."""
 
-    def __init__(self) -> None:
+    def __init__(self, widths: Sequence[int] = WIDTHS) -> None:
         super().__init__()
+        fine, middle, coarse = widths
         self.down = nn.ModuleList(
             [
                 Layer(3, 32, kernel=6, stride=CELL),
-                nn.Sequential(Layer(32, 40, stride=2), Layer(40, 40)),
-                nn.Sequential(Layer(40, 64, stride=2), Layer(64, 64)),
-                nn.Sequential(Layer(64, 96, stride=2), Layer(96, 96), Layer(96, 96)),
+                nn.Sequential(Layer(32, fine, stride=2), Layer(fine, fine)),
+                nn.Sequential(Layer(fine, middle, stride=2), Layer(middle, middle)),
+                nn.Sequential(
+                    Layer(middle, coarse, stride=2), Layer(coarse, coarse), Layer(coarse, coarse)
+                ),
             ]
         )
         self.detail = Layer(32, 16, kernel=1)
         self.up = nn.ModuleList(
             [
-                Layer(96, 64, kernel=1),
-                nn.Sequential(Layer(64, 64), Layer(64, 40, kernel=1)),
-                nn.Sequential(Layer(40, 32), Layer(32, 16, kernel=1)),
+                Layer(coarse, middle, kernel=1),
+                nn.Sequential(Layer(middle, middle), Layer(middle, fine, kernel=1)),
+                nn.Sequential(Layer(fine, 32), Layer(32, 16, kernel=1)),
             ]
         )
         self.head = nn.Sequential(Layer(16, 16), nn.Conv2d(16, 2, 1))
@@ -83,7 +90,7 @@ class FlowerNet(nn.Module):
         odds, threshold = self.head(features).float().unbind(1)
         if self.lookalikes:
             odds = odds.masked_fill(self._screened_out(levels, odds), LIKELY - 1)
-        return odds, 0.4 + 0.1 * threshold
+        return odds, 0.4 + THRESHOLD_UNIT * threshold
 
     @torch.no_grad()
     def _screened_out(self, levels: list[Tensor], odds: Tensor) -> Tensor:
@@ -140,13 +147,14 @@ def to_weights(network: FlowerNet, notes: Mapping[str, str]) -> bytes:
 
 
 def from_weights(weights: bytes) -> FlowerNet:
-    network = FlowerNet().eval()
     try:
         tensors = safetensors.torch.load(weights)
+        widths = [len(tensors[f"down.{level}.0.convolution.bias"]) for level in (1, 2, 3)]
+        network = FlowerNet(widths).eval()
         while f"lookalikes.{len(network.lookalikes)}.centre" in tensors:
-            network.lookalikes.append(Lookalikes())
+            network.lookalikes.append(Lookalikes(sum(widths)))
         network.load_state_dict(tensors)
-    except (SafetensorError, RuntimeError) as error:
+    except (SafetensorError, KeyError, RuntimeError) as error:
         raise FloradaError(
             f"This is not a {ARCHITECTURE} model: give a .safetensors file that Florada wrote."
         ) from error

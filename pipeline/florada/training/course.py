@@ -1,0 +1,85 @@
+"""Training a new network from scratch."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import safetensors.torch
+import torch
+
+from florada.training.learning import Muon, loss, overlap, split_parameters
+from florada.training.material import Material, Mix
+from florada.training.parallel import forked
+from florada.vision.network import FlowerNet, to_weights
+
+
+@dataclass(frozen=True)
+class Course:
+    steps: range
+    rounds: int
+    """Each begins with a search for the hardest background, and ends with a checkpoint."""
+    rates: tuple[float, float]
+    """Peak learning rates: Muon's for the kernels, and Adam's for the rest."""
+    mix: Mix
+    side: int
+    widths: tuple[int, int, int]
+    overlap: float = 0.1
+    """The weight in the loss of the orchard crops' IoU."""
+    folded: bool = True
+    """Whether batch normalisation is folded away first, for good."""
+
+    def pace(self, step: int) -> float:
+        """The share of the peak rates: it rises, holds, and falls to nothing."""
+        done = self.steps.index(step)
+        return min((done + 1) / 50, 1, 1.4 * (1 - done / len(self.steps)))
+
+
+def train(material: Material, courses: Sequence[Course], checkpoints: Path) -> FlowerNet:
+    torch.manual_seed(0)
+    network = FlowerNet(courses[0].widths)
+    network.add_normalisation()
+    for course in courses:
+        network = widened(network.folded(), course.widths) if course.folded else network
+        _follow(network, course, replace(material, side=course.side), checkpoints)
+    return network.folded()
+
+
+def widened(network: FlowerNet, widths: Sequence[int]) -> FlowerNet:
+    """With the same answers: the new channels are random, and nothing reads them yet."""
+    wide = FlowerNet(widths)
+    for old, new in zip(network.state_dict().values(), wide.state_dict().values(), strict=True):
+        if new.dim() == 4:
+            new.normal_(0, 0.7 * old.std().item())[: len(old)] = 0
+        else:
+            new.zero_()
+        new[tuple(map(slice, old.shape))] = old
+    return wide
+
+
+def _follow(network: FlowerNet, course: Course, material: Material, checkpoints: Path) -> None:
+    kernels, others = split_parameters(network)
+    optimisers = [Muon(kernels, lr=0, decay=0.02), torch.optim.Adam(others)]
+    for steps in (each.tolist() for each in np.array_split(course.steps, course.rounds)):
+        checkpoint = checkpoints / f"{steps[-1] + 1}.safetensors"
+        if checkpoint.exists():
+            network.load_state_dict(safetensors.torch.load_file(checkpoint))
+            continue
+        if steps[0]:
+            material.find_hard_spots(network.folded())
+        rngs = [np.random.default_rng([1, step]) for step in steps]
+        batches = forked(partial(material.batch, mix=course.mix), rngs)
+        losses = []
+        for step, batch in zip(steps, batches, strict=True):
+            answers = *network(batch[0]), *batch
+            orchards = (each[: course.mix.orchards] for each in answers)
+            error = loss(*answers) + course.overlap * (1 - overlap(*orchards))
+            network.zero_grad()
+            error.backward()
+            for optimiser, rate in zip(optimisers, course.rates, strict=True):
+                optimiser.param_groups[0]["lr"] = rate * course.pace(step)
+                optimiser.step()
+            losses.append(error.item())
+        checkpoint.write_bytes(to_weights(network, {}))
+        print(f"step {checkpoint.stem}: loss {np.mean(losses):.4f}", flush=True)
