@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 import pytest
 from playwright.sync_api import sync_playwright
 
+import florada.training  # noqa: F401  It sets how PyTorch waits, so it must come before PyTorch.
 from florada.cli.main import main
 from florada.stack.local import Stack
 from tests.farm import Farm, Outcome, new_farm

@@ -16,6 +16,7 @@ from florada.synthetic.season import Scene, views
 from florada.training.scores import score
 from florada.vision.binarise import binarise
 from florada.vision.devices import BatchSegmenter
+from florada.vision.lookalikes import Lookalikes
 from florada.vision.network import ARCHITECTURE, FlowerNet, from_weights, to_weights
 from florada.vision.segmenter import BUNDLED, load, metadata, working_image
 
@@ -67,6 +68,12 @@ def test_weights_that_diverged_are_refused():
     next(network.parameters()).data.fill_(float("nan"))
     with pytest.raises(FloradaError, match="finite"):
         load(to_weights(network, {}))
+
+
+def test_a_model_of_other_widths_opens_with_its_adaptation():
+    network, images = FlowerNet((40, 64, 96)), torch.randint(256, (1, 64, 64, 3), dtype=torch.uint8)
+    network.lookalikes.append(Lookalikes(200))
+    torch.testing.assert_close(from_weights(to_weights(network, {}))(images), network(images))
 
 
 def test_folding_keeps_the_result():
