@@ -145,11 +145,3 @@ def test_sensitivity_gives_way_to_a_flower_free_image(monkeypatch):
     assert shift([([lookalike, black], 1, 0.6)]) == 1
     assert shift([([lookalike, black], 0.9, 0.6)]) == 0
     assert shift([([lookalike, black], 1, 0.4)]) == 0
-
-
-def test_thresholds_are_slackened_to_take_in_a_dim_flower():
-    network, image = FlowerNet(), np.full((16, 16, 3), 85, np.uint8)
-    network.head[1].weight.data.zero_()
-    network.head[1].bias.data = torch.tensor([5.0, 0])
-    calibrate(network, [(image, np.ones((16, 16), bool))], [0], slacks=[0, 0.05])
-    assert network.maps(image)[1] == pytest.approx(0.35)

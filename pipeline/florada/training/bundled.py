@@ -54,8 +54,7 @@ def flower_free(data: Path) -> Iterator[tuple[list[Image], float, float]]:
 
 def set_sensitivity(network: FlowerNet, data: Path) -> None:
     shifts = [quarters / 4 for quarters in range(-6, 5)]
-    gains, slacks = (1, 0.85, 0.7, 0.6, 0.5), (0, 0.015, 0.03)
-    calibrate(network, in_flower(data), shifts, gains, slacks, flower_free(data))
+    calibrate(network, in_flower(data), shifts, (1, 0.85, 0.7, 0.6, 0.5), flower_free(data))
 
 
 def with_scores(network: FlowerNet, data: Path, steps: int) -> bytes:

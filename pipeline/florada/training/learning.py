@@ -13,7 +13,7 @@ from florada.training.pictures import BACKGROUND, FLOWER, Labelled, Picture, col
 from florada.training.scores import Scores, score
 from florada.vision.arrays import Image, Mask
 from florada.vision.binarise import CELL, binarise
-from florada.vision.network import THRESHOLD_UNIT, FlowerNet
+from florada.vision.network import FlowerNet
 
 SHARPNESS = 16
 """Log-odds for each unit of whiteness above the threshold: a soft binarisation, to train by."""
@@ -74,37 +74,33 @@ def calibrate(
     photos: Iterable[tuple[Image, Mask]],
     shifts: Sequence[float],
     gains: Sequence[float] = (1,),
-    slacks: Sequence[float] = (0,),
     flower_free: Iterable[tuple[Sequence[Image], float, float]] = (),
 ) -> None:
-    """Scale and shift the log-odds, and slacken the thresholds, for these photos' best IoU.
+    """Scale and shift all the network's log-odds, to give these photos the best IoU.
 
     Each set of flower-free images comes with the most that may be marked of any one, and on
     average. A choice that marks more comes after all that do not.
     """
-    totals: dict[tuple[float, ...], Scores] = dict.fromkeys(
-        product(gains, shifts, slacks), Scores()
-    )
+    totals = dict.fromkeys(product(gains, shifts), Scores())
 
-    def masks(image: Image) -> Iterator[tuple[tuple[float, ...], Mask]]:
+    def masks(image: Image) -> Iterator[tuple[tuple[float, float], Mask]]:
         odds, threshold = network.maps(image)
-        for gain, shift, slack in totals:
-            yield (gain, shift, slack), binarise(image, gain * odds + shift, threshold - slack)
+        for gain, shift in totals:
+            yield (gain, shift), binarise(image, gain * odds + shift, threshold)
 
     for image, truth in photos:
         for choice, mask in masks(image):
             totals[choice] += score(mask, truth)
-    unsafe: set[tuple[float, ...]] = set()
+    unsafe: set[tuple[float, float]] = set()
     for images, worst, mean in flower_free:
         shares = np.array([[mask.mean() for _, mask in masks(image)] for image in images])
         unsafe.update(compress(totals, (shares.max(0) > worst) | (shares.mean(0) > mean)))
-    gain, shift, slack = max(
+    gain, shift = max(
         totals, key=lambda each: (each not in unsafe, np.nan_to_num(totals[each].iou))
     )
     with torch.no_grad():
         network.get_parameter("head.1.weight")[0].mul_(gain)
         network.get_parameter("head.1.bias")[0].mul_(gain).add_(shift)
-        network.get_parameter("head.1.bias")[1].sub_(slack / THRESHOLD_UNIT)
 
 
 def split_parameters(network: FlowerNet) -> tuple[list[Tensor], list[Tensor]]:

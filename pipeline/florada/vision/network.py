@@ -20,8 +20,6 @@ from florada.vision.lookalikes import Lookalikes
 ARCHITECTURE = "florada-bin-cnn-1"
 WIDTHS = 48, 80, 128
 """Channels at every 8th, 16th and 32nd pixel."""
-THRESHOLD_UNIT = 0.1
-"""The whiteness that one unit of the last layer's second output stands for."""
 
 
 class Layer(nn.Module):
@@ -90,7 +88,7 @@ class FlowerNet(nn.Module):
         odds, threshold = self.head(features).float().unbind(1)
         if self.lookalikes:
             odds = odds.masked_fill(self._screened_out(levels, odds), LIKELY - 1)
-        return odds, 0.4 + THRESHOLD_UNIT * threshold
+        return odds, 0.4 + 0.1 * threshold
 
     @torch.no_grad()
     def _screened_out(self, levels: list[Tensor], odds: Tensor) -> Tensor:
