@@ -9,12 +9,18 @@ import torch
 from florada.synthetic.bush import Parts
 from florada.training import bundled, card, material, painted, rendered, teacher
 from florada.training.course import train, widened
-from florada.training.crops import crop, overshadow
-from florada.training.learning import calibrate, loss
+from florada.training.crops import crop, crop_with_lesson, overshadow, splice
+from florada.training.learning import Imitation, calibrate, loss
 from florada.training.photos import FOLIAGE, bouquet, foliage_files
-from florada.training.pictures import BACKGROUND, DOUBTFUL, FLOWER, scaled
+from florada.training.pictures import BACKGROUND, DOUBTFUL, FLOWER, Picture, scaled
 from florada.vision.network import FlowerNet
 from florada.vision.segmenter import BUNDLED, load
+
+
+def with_own_colours(pixels):
+    """A picture whose lesson is its own four channels, reduced and repeated."""
+    lesson = np.tile(scaled(pixels, 1 / 8) / np.float32(255), 8)
+    return Picture(pixels, lesson=lesson)
 
 
 @pytest.fixture
@@ -24,9 +30,10 @@ def small_material():
     bushes = list(rendered.bushes(rng, parts))
     decoys = [painted.decoy(rng) for _ in range(12)]
     blossoms = [painted.blossom(rng) for _ in range(6)]
+    orchards = [with_own_colours(each.pixels) for each in bushes[3:]]
     return material.Material(
-        orchards=bushes[3:],
-        orchard_backgrounds=bushes[3:4],
+        orchards=orchards,
+        orchard_backgrounds=orchards[:1],
         far_orchards=bushes[3:],
         near_orchards=bushes[3:4],
         foliage=[bushes[:1]] * len(FOLIAGE),
@@ -45,7 +52,8 @@ def small_material():
 
 def test_the_recipe_learns_and_resumes(small_material, tmp_path):
     first, last = bundled.COURSES[0], bundled.COURSES[-1]
-    images, labels = replace(small_material, side=128).batch(np.random.default_rng(0), first.mix)
+    rng = np.random.default_rng(0)
+    images, labels, _ = replace(small_material, side=128).batch(rng, first.mix)
     courses = [
         replace(first, steps=range(80), rounds=2, mix=material.Mix(1, 3, 0)),
         replace(last, steps=range(80, 90), rounds=1, mix=material.Mix(1, 1, 2), side=160),
@@ -63,6 +71,46 @@ def test_a_widened_network_answers_the_same_and_can_use_its_new_channels():
     torch.testing.assert_close(wide(images), narrow(images))
     wide(images)[0].sum().backward()
     assert wide.get_parameter("down.1.1.convolution.weight").grad[:8, 8:].any()
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_lesson_is_turned_flipped_and_spliced_with_its_crop(seed):
+    rng = np.random.default_rng(seed)
+    rows, columns = np.indices((500, 507))
+    ramps = np.dstack([rows, columns, 500 - rows, 0 * rows]) // 2
+    picture = with_own_colours(ramps.astype(np.uint8))
+    one, other = (crop_with_lesson(rng, picture, 128) for _ in range(2))
+    for pixels, lesson in one, splice(rng, one, other):
+        assert np.abs(scaled(pixels, 1 / 8) - 255 * lesson[..., :4]).mean() < 0.4
+
+
+def test_imitation_teaches_the_network_from_the_first_crops_alone():
+    torch.manual_seed(0)
+    network, imitation = FlowerNet((8, 8, 8)), Imitation((8, 8, 8))
+    images = torch.randint(256, (3, 4, 4, 3), dtype=torch.uint8)
+    images = images.repeat_interleave(8, 1).repeat_interleave(8, 2)
+    lessons = (images[:2, ::8, ::8, :1] / 128 - 1).expand(-1, -1, -1, 32)
+    optimiser = torch.optim.Adam([*network.parameters(), *imitation.parameters()], 0.01)
+    for _ in range(100):
+        optimiser.zero_grad()
+        (error := imitation(network.decoded(network.levels(images)), lessons)).backward()
+        optimiser.step()
+    assert error < 0.05 * lessons.var()
+
+
+def test_a_lesson_keeps_what_varies_most_in_the_teacher_s_features():
+    rng = np.random.default_rng(0)
+    image, flowers = np.zeros((400, 640, 3), np.uint8), np.zeros((400, 640), bool)
+    image[:200, :160], flowers[:200, :160] = 255, True
+
+    def noisy_brightness(image):
+        brightness = scaled(image, 1 / teacher.PATCH)[..., :1]
+        return brightness + rng.normal(0, 20, (*brightness.shape[:2], 64))
+
+    [lesson] = teacher.lessons([(image, flowers)], noisy_brightness)
+
+    assert lesson.shape == (50, 80, 32)
+    assert abs(np.corrcoef(lesson[..., 0].flat, flowers[::8, ::8].flat)[0, 1]) > 0.99
 
 
 def test_a_shadow_falls_on_the_flower_and_leaves_it_visible():

@@ -1,7 +1,7 @@
 """The recipe for the bundled weights: `python -m florada.training.bundled DATA`."""
 
 from collections.abc import Iterator
-from datetime import date, datetime, time
+from datetime import datetime
 from itertools import product
 from pathlib import Path
 
@@ -9,8 +9,8 @@ import numpy as np
 import torch
 import typer
 
-from florada.synthetic.season import Scene, share_in_flower, views
-from florada.training import photos
+from florada.synthetic.season import Scene, views
+from florada.training import photos, rendered
 from florada.training.card import describe, unseen_scores, validation_scores
 from florada.training.course import Course, train
 from florada.training.gathering import gather
@@ -30,6 +30,7 @@ COURSES = (
     Course(range(66_000, 98_000), 4, (2e-3, 5e-4), Mix(5, 4, 3), 192, NARROW),
     Course(range(98_000, 118_000), 6, (1e-3, 2.5e-4), Mix(4, 6, 2), 192, NARROW),
     Course(range(118_000, 154_000), 10, (2e-3, 5e-4), Mix(4, 6, 2), 256, WIDTHS),
+    Course(range(154_000, 174_000), 10, (2.5e-3, 5e-4), Mix(5, 5, 2), 256, WIDTHS, imitation=0.2),
 )
 
 
@@ -46,10 +47,7 @@ def flower_free(data: Path) -> Iterator[tuple[list[Image], float, float]]:
     """Kept-back foliage and bare rendered bushes, with their limits: at worst, and on average."""
     files = [file for each in FOLIAGE for file in foliage_files(data / each, validation=True)]
     yield [working_image(photos.read(file)) for file in files], 0.009, 0.0003
-    days = [date(2017, month, day) for month in (3, 4, 5) for day in (2, 12, 22)]
-    bare = [datetime.combine(day, time(11)) for day in days if not share_in_flower(day)]
-    scenes = [Scene(view, (640, 360)) for view in views(1)]
-    yield [scene.frame(moment)[0] for scene, moment in product(scenes, bare)], 0.001, 0.0003
+    yield rendered.bare_season(), *rendered.BARE_LIMITS
 
 
 def set_sensitivity(network: FlowerNet, data: Path) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 import safetensors.torch
 import torch
 
-from florada.training.learning import Muon, loss, overlap, split_parameters
+from florada.training.learning import Imitation, Muon, loss, overlap, split_parameters
 from florada.training.material import Material, Mix
 from florada.training.parallel import forked
 from florada.vision.network import FlowerNet, to_weights
@@ -29,6 +29,8 @@ class Course:
     """The weight in the loss of the orchard crops' IoU."""
     folded: bool = True
     """Whether batch normalisation is folded away first, for good."""
+    imitation: float = 0
+    """The weight in the loss of the lessons."""
 
     def pace(self, step: int) -> float:
         """The share of the peak rates: it rises, holds, and falls to nothing."""
@@ -60,7 +62,11 @@ def widened(network: FlowerNet, widths: Sequence[int]) -> FlowerNet:
 
 def _follow(network: FlowerNet, course: Course, material: Material, checkpoints: Path) -> None:
     kernels, others = split_parameters(network)
-    optimisers = [Muon(kernels, lr=0, decay=0.02), torch.optim.Adam(others)]
+    imitation = Imitation(course.widths)
+    optimisers = [
+        Muon(kernels, lr=0, decay=0.02),
+        torch.optim.Adam([*others, *imitation.parameters()]),
+    ]
     for steps in (each.tolist() for each in np.array_split(course.steps, course.rounds)):
         checkpoint = checkpoints / f"{steps[-1] + 1}.safetensors"
         if checkpoint.exists():
@@ -71,12 +77,14 @@ def _follow(network: FlowerNet, course: Course, material: Material, checkpoints:
         rngs = [np.random.default_rng([1, step]) for step in steps]
         batches = forked(partial(material.batch, mix=course.mix), rngs)
         losses = []
-        for step, batch in zip(steps, batches, strict=True):
-            answers = *network(batch[0]), *batch
+        for step, (images, labels, lessons) in zip(steps, batches, strict=True):
+            decoded = network.decoded(levels := network.levels(images))
+            answers = *network.answer(levels, decoded), images, labels
             orchards = (each[: course.mix.orchards] for each in answers)
             error = loss(*answers) + course.overlap * (1 - overlap(*orchards))
             network.zero_grad()
-            error.backward()
+            imitation.zero_grad()
+            (error + course.imitation * imitation(decoded, lessons)).backward()
             for optimiser, rate in zip(optimisers, course.rates, strict=True):
                 optimiser.param_groups[0]["lr"] = rate * course.pace(step)
                 optimiser.step()

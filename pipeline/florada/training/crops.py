@@ -8,10 +8,20 @@ import numpy as np
 from numpy.random import Generator
 
 from florada.synthetic.sprites import log_uniform, noise
-from florada.training.pictures import FLOWER, Cutout, Labelled, Picture, colours, scaled
+from florada.training.pictures import (
+    FLOWER,
+    LESSON_STRIDE,
+    Cutout,
+    Labelled,
+    Picture,
+    colours,
+    scaled,
+)
 
 SIDE = 128
 T = TypeVar("T")
+Taught = tuple[Labelled, np.ndarray]
+"""A crop and its lesson."""
 
 
 def pick(rng: Generator, choices: Sequence[T]) -> T:
@@ -20,6 +30,19 @@ def pick(rng: Generator, choices: Sequence[T]) -> T:
 
 def crop(rng: Generator, picture: Picture, side: int = SIDE) -> Labelled:
     """A square at a random scale and tilt; usually at one of the picture's spots."""
+    return _warped(picture.pixels, _view(rng, picture, side), side)
+
+
+def crop_with_lesson(rng: Generator, picture: Picture, side: int) -> Taught:
+    view = _view(rng, picture, side)
+    strides = np.divide(picture.pixels.shape[1::-1], picture.lesson.shape[1::-1])
+    coarse = _enlargement(1 / LESSON_STRIDE, 1 / LESSON_STRIDE) @ view @ _enlargement(*strides)
+    lesson = _warped(picture.lesson, coarse, side // LESSON_STRIDE)
+    return _warped(picture.pixels, view, side), lesson
+
+
+def _view(rng: Generator, picture: Picture, side: int) -> np.ndarray:
+    """The 3x3 map from the picture to a crop."""
     size = np.array(picture.pixels.shape[1::-1])
     centre = rng.random(2) * size
     if len(picture.spots) and rng.random() < min(len(picture.spots) / 8, 0.7):
@@ -32,8 +55,17 @@ def crop(rng: Generator, picture: Picture, side: int = SIDE) -> Labelled:
         placement = _placement(centre.round(), side / 2, 90 * int(rng.integers(4)), 1)
     else:
         placement = _placement(centre, side / 2, rng.normal(0, 25), log_uniform(rng, 0.72, 1.4))
-    pixels = cv2.warpAffine(picture.pixels, placement, (side, side), borderMode=cv2.BORDER_REFLECT)
-    return np.asarray(cv2.flip(pixels, 1) if rng.random() < 0.5 else pixels)
+    if rng.random() < 0.5:
+        placement[0] = [0, 0, side - 1] - placement[0]
+    return np.vstack([placement, [0, 0, 1]])
+
+
+def _enlargement(across: float, down: float) -> np.ndarray:
+    return np.array([[across, 0, (across - 1) / 2], [0, down, (down - 1) / 2], [0, 0, 1]])
+
+
+def _warped(pixels: np.ndarray, view: np.ndarray, side: int) -> np.ndarray:
+    return cv2.warpAffine(pixels, view[:2], (side, side), borderMode=cv2.BORDER_REFLECT)
 
 
 def paste(rng: Generator, pixels: Labelled, cutout: Cutout) -> Labelled:
@@ -63,11 +95,13 @@ def paste(rng: Generator, pixels: Labelled, cutout: Cutout) -> Labelled:
     return result
 
 
-def splice(rng: Generator, pixels: Labelled, other: Labelled) -> Labelled:
+def splice(rng: Generator, one: Taught, other: Taught) -> Taught:
     """Patches of two crops, so that a few photos cannot be learnt by heart."""
-    pattern = noise(rng, pixels.shape, log_uniform(rng, 40, 120))
+    pattern = noise(rng, one[0].shape, log_uniform(rng, 40, 120))
     weight = (0.5 + 8 * pattern).clip(0, 1).astype(np.float32)
-    return np.asarray(cv2.blendLinear(pixels, other, weight, 1 - weight))
+    pixels = np.asarray(cv2.blendLinear(one[0], other[0], weight, 1 - weight), np.uint8)
+    share = scaled(weight, 1 / LESSON_STRIDE)[..., None]
+    return pixels, share * one[1] + (1 - share) * other[1]
 
 
 def glaze(rng: Generator, pixels: Labelled) -> Labelled:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import TypeVar
@@ -37,12 +38,18 @@ def gather(rng: Generator, data: Path, amount: int) -> Material:
     with ThreadPoolExecutor(cores()) as pool:
         originals = list(pool.map(photos.read_labelled, files))
         orchards = list(pool.map(lambda each: photos.orchard(*each), originals))
-        teacher.doubt_unmarked_blossom(orchards, teacher.dinov2())
+        describe = teacher.dinov2()
+        teacher.doubt_unmarked_blossom(orchards, describe)
         near_orchards = list(pool.map(photos.nearer, originals, orchards))
         foliage = [
             list(chain(*pool.map(photos.at_several_scales, foliage_files(data / folder, False))))
             for folder in FOLIAGE
         ]
+    lessons = teacher.lessons(originals, describe)
+    taught = [
+        replace(photos.around_flowers(pixels), lesson=lesson)
+        for pixels, lesson in zip(orchards, lessons, strict=True)
+    ]
     blossoms = [one for each in originals for one in photos.blossoms(rng, *each)]
     large = [each for each in blossoms if min(each.opacity.shape) > 30]
     weeds = foliage[list(FOLIAGE).index("foliage/weeds")]
@@ -50,8 +57,8 @@ def gather(rng: Generator, data: Path, amount: int) -> Material:
     leaves = many(4, lambda rng: [sprites.leaf(rng)])
     parts = Parts(leaves, many(4, lambda rng: [sprites.cluster(rng)]), sprites.stem(rng))
     return Material(
-        orchards=[photos.around_flowers(each) for each in orchards],
-        orchard_backgrounds=[Picture(each) for each in orchards],
+        orchards=taught,
+        orchard_backgrounds=[Picture(each.pixels, lesson=each.lesson) for each in taught],
         far_orchards=[photos.around_flowers(scaled(each, 0.5)) for each in orchards],
         near_orchards=near_orchards,
         foliage=foliage,

@@ -6,10 +6,17 @@ from itertools import compress, product
 import cv2
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
-from florada.training.pictures import BACKGROUND, FLOWER, Labelled, Picture, colours
+from florada.training.pictures import (
+    BACKGROUND,
+    FLOWER,
+    LESSON_FEATURES,
+    Labelled,
+    Picture,
+    colours,
+)
 from florada.training.scores import Scores, score
 from florada.vision.arrays import Image, Mask
 from florada.vision.binarise import CELL, binarise
@@ -58,6 +65,25 @@ def _enlarged(cells: Tensor) -> Tensor:
     return functional.interpolate(cells[:, None], scale_factor=CELL, mode="bilinear")[:, 0]
 
 
+class Imitation(nn.Module):
+    """The error of reading the teacher's lessons from the network's features.
+
+    A lesson says far more about each place than a mask does, so a few photos are harder to learn
+    by heart. The readers are linear and start from nothing, so they need no checkpoint.
+    """
+
+    def __init__(self, widths: Sequence[int]) -> None:
+        super().__init__()
+        self.fine, self.middle = (nn.Conv2d(width, LESSON_FEATURES, 1) for width in widths[:2])
+        for each in self.parameters():
+            nn.init.zeros_(each)
+
+    def forward(self, decoded: list[Tensor], lessons: Tensor) -> Tensor:
+        fine, middle = (level[: len(lessons)] for level in decoded[1:3])
+        coarser = functional.interpolate(self.middle(middle), fine.shape[2:], mode="bilinear")
+        return functional.mse_loss(self.fine(fine) + coarser, lessons.permute(0, 3, 1, 2))
+
+
 def mark_false_flowers(network: FlowerNet, pictures: Iterable[Picture], most: int = 24) -> None:
     """Move each picture's spots to the background that looks most like flowers to the network."""
     for picture in pictures:
@@ -75,11 +101,12 @@ def calibrate(
     shifts: Sequence[float],
     gains: Sequence[float] = (1,),
     flower_free: Iterable[tuple[Sequence[Image], float, float]] = (),
-) -> None:
+) -> tuple[bool, float]:
     """Scale and shift all the network's log-odds, to give these photos the best IoU.
 
     Each set of flower-free images comes with the most that may be marked of any one, and on
-    average. A choice that marks more comes after all that do not.
+    average. A choice that marks more comes after all that do not. Returns whether the best one
+    keeps to those limits, and its IoU.
     """
     totals = dict.fromkeys(product(gains, shifts), Scores())
 
@@ -95,12 +122,12 @@ def calibrate(
     for images, worst, mean in flower_free:
         shares = np.array([[mask.mean() for _, mask in masks(image)] for image in images])
         unsafe.update(compress(totals, (shares.max(0) > worst) | (shares.mean(0) > mean)))
-    gain, shift = max(
-        totals, key=lambda each: (each not in unsafe, np.nan_to_num(totals[each].iou))
-    )
+    merits = {each: (each not in unsafe, np.nan_to_num(totals[each].iou)) for each in totals}
+    gain, shift = max(merits, key=merits.__getitem__)
     with torch.no_grad():
         network.get_parameter("head.1.weight")[0].mul_(gain)
         network.get_parameter("head.1.bias")[0].mul_(gain).add_(shift)
+    return merits[gain, shift]
 
 
 def split_parameters(network: FlowerNet) -> tuple[list[Tensor], list[Tensor]]:

@@ -3,11 +3,14 @@
 from dataclasses import dataclass
 
 import numpy as np
+import torch
 from numpy.random import Generator
 from torch import Tensor
 
 from florada.training.crops import (
+    Taught,
     crop,
+    crop_with_lesson,
     dapple,
     glaze,
     overshadow,
@@ -69,17 +72,20 @@ class Material:
         for (picture, _), spots in zip(searches, forked(search, range(len(searches))), strict=True):
             picture.spots = spots
 
-    def batch(self, rng: Generator, mix: Mix) -> tuple[Tensor, Tensor]:
-        """Images and labels, with the orchards first."""
-        draws = [self._orchard] * mix.orchards + [self._composed] * mix.composed
-        return stack([draw(rng) for draw in draws + [self._hard] * mix.hard])
+    def batch(self, rng: Generator, mix: Mix) -> tuple[Tensor, Tensor, Tensor]:
+        """Images and labels, with the orchards first, and the orchards' lessons."""
+        orchards, lessons = zip(*(self._orchard(rng) for _ in range(mix.orchards)), strict=True)
+        draws = [self._composed] * mix.composed + [self._hard] * mix.hard
+        crops = [*orchards, *(draw(rng) for draw in draws)]
+        return *stack(crops), torch.from_numpy(np.stack(lessons))
 
-    def _orchard(self, rng: Generator) -> Labelled:
+    def _orchard(self, rng: Generator) -> Taught:
         pictures = self.orchards if rng.random() < 0.75 else self.orchard_backgrounds
-        pixels = self._crop(rng, pictures)
+        pixels, lesson = crop_with_lesson(rng, pick(rng, pictures), self.side)
         if rng.random() < 0.4:
-            pixels = splice(rng, pixels, self._crop(rng, self.orchards))
-        return rephotograph(rng, pixels, CAST) if rng.random() < 0.65 else pixels
+            other = crop_with_lesson(rng, pick(rng, self.orchards), self.side)
+            pixels, lesson = splice(rng, (pixels, lesson), other)
+        return rephotograph(rng, pixels, CAST) if rng.random() < 0.65 else pixels, lesson
 
     def _composed(self, rng: Generator) -> Labelled:
         kind = rng.random()

@@ -11,6 +11,9 @@ from florada.vision.arrays import Image, Mask
 BACKGROUND, DOUBTFUL, FLOWER = 0, 128, 255
 """Labels. Resampling blends them, so a flower's very edge turns doubtful, as it should."""
 
+LESSON_STRIDE, LESSON_FEATURES = 8, 32
+"""Pixels between the places that a lesson describes, and the numbers that describe each."""
+
 Labelled = NDArray[np.uint8]
 """Height x width x 4: red, green, blue and the label."""
 
@@ -20,6 +23,8 @@ class Picture:
     pixels: Labelled
     spots: NDArray = field(default_factory=lambda: np.empty((0, 2)))
     """The (x, y) of places that deserve more than their share of crops."""
+    lesson: NDArray[np.float32] = field(default_factory=lambda: np.empty((0, 0, 0), np.float32))
+    """What the teacher sees in an orchard: features on a coarse grid over the whole picture."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,8 @@
 """Rendered training material, varied far more widely than any one plantation."""
 
 from collections.abc import Iterator
+from datetime import date, datetime, time
+from itertools import product
 
 import cv2
 import numpy as np
@@ -11,11 +13,24 @@ from florada.synthetic import sprites
 from florada.synthetic.bush import LEAF_GREEN, Grower, Parts, upward
 from florada.synthetic.canvas import blank
 from florada.synthetic.light import develop, flower_mask, skylight, sunlight
+from florada.synthetic.season import Scene, share_in_flower, views
 from florada.synthetic.sprites import Surface, log_uniform
 from florada.training.pictures import DOUBTFUL, Cutout, Labelled, Picture, cut_out, labelled, scaled
+from florada.vision.arrays import Image
 
 SMALLEST, LARGEST = 8, 80
 """Cluster widths in pixels."""
+
+BARE_LIMITS = 0.001, 0.0003
+"""The most that a model may mark of the bare season's worst frame, and of its average one."""
+
+
+def bare_season() -> list[Image]:
+    """Each view of the rendered season on days without flowers, in sun and cloud."""
+    days = [date(2017, month, day) for month in (3, 4, 5) for day in (2, 12, 22)]
+    bare = [datetime.combine(day, time(11)) for day in days if not share_in_flower(day)]
+    scenes = [Scene(view, (640, 360)) for view in views(1)]
+    return [scene.frame(moment)[0] for scene, moment in product(scenes, bare)]
 
 
 def photograph(rng: Generator, surface: Surface, up: NDArray, size: float) -> Labelled:

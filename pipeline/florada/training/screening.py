@@ -85,7 +85,7 @@ def _places(
     """Descriptions of the places that read as flowers: a sample, if there are too many."""
     images, labels = stack([pixels])
     levels = network.levels(images)
-    chosen = place_peaks(network.answer(levels)[0]) > above
+    chosen = place_peaks(network.answer(levels, network.decoded(levels))[0]) > above
     if only_flowers:
         chosen &= place_peaks(functional.avg_pool2d(labels, CELL)) > 0.2
     places = describe_places(levels, chosen)

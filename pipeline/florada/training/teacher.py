@@ -1,4 +1,4 @@
-"""Finding the blossom that the orchard masks leave out, with a large pretrained network."""
+"""What a large pretrained network sees in the orchards, and the blossom that masks leave out."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -7,11 +7,24 @@ import cv2
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from sklearn.decomposition import PCA
 from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
-from florada.training.pictures import DOUBTFUL, FLOWER, Labelled, colours, scaled
-from florada.vision.arrays import Image
+from florada.training.pictures import (
+    DOUBTFUL,
+    FLOWER,
+    LESSON_FEATURES,
+    LESSON_STRIDE,
+    Labelled,
+    colours,
+    scaled,
+)
+from florada.vision.arrays import Image, Mask
 from florada.vision.binarise import whiteness
+from florada.vision.region import resize_mask
+from florada.vision.segmenter import working_image
 
 PRETRAINED = "hf-hub:timm/vit_small_patch14_dinov2.lvd142m@4610ca143709d58a633b6397a74412c2c3842454"
 PATCH, TILE = 14, 24
@@ -44,6 +57,23 @@ def dinov2() -> Describer:
         return np.vstack(rows)
 
     return describe
+
+
+def lessons(photos: Sequence[tuple[Image, Mask]], describe: Describer) -> list[NDArray[np.float32]]:
+    """The main components of each photo's features, with the blossom counted several times."""
+    features, sample = [], []
+    for image, flowers in photos:
+        rows, columns = (round(side / LESSON_STRIDE) for side in working_image(image).shape[:2])
+        size = columns * PATCH, rows * PATCH
+        patches = describe(np.asarray(cv2.resize(image, size, interpolation=cv2.INTER_AREA)))
+        features.append(patches)
+        sample += [*patches[::3, ::3], patches[resize_mask(flowers, rows, columns)]]
+    main = make_pipeline(StandardScaler(), PCA(LESSON_FEATURES, random_state=0))
+    spread = main.fit_transform(np.vstack(sample)).std(axis=0).mean()
+    return [
+        main.transform(np.concatenate(each)).reshape(*each.shape[:2], -1) / spread
+        for each in features
+    ]
 
 
 def doubt_unmarked_blossom(orchards: Sequence[Labelled], describe: Describer) -> None:

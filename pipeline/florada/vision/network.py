@@ -68,7 +68,8 @@ class FlowerNet(nn.Module):
 
         `images` is batch x height x width x 3 bytes, with sides that are multiples of `CELL`.
         """
-        return self.answer(self.levels(images))
+        levels = self.levels(images)
+        return self.answer(levels, self.decoded(levels))
 
     def levels(self, images: Tensor) -> list[Tensor]:
         """Features at every 4th, 8th, 16th and 32nd pixel."""
@@ -79,13 +80,17 @@ class FlowerNet(nn.Module):
             levels.append(features)
         return levels
 
-    def answer(self, levels: list[Tensor]) -> tuple[Tensor, Tensor]:
-        features = levels[3]
+    def decoded(self, levels: list[Tensor]) -> list[Tensor]:
+        """The same levels, each with what the coarser ones know added to it."""
+        known = levels[3:]
         for stage, level in zip(
             self.up, [levels[2], levels[1], self.detail(levels[0])], strict=True
         ):
-            features = functional.interpolate(stage(features), level.shape[2:]).add_(level)
-        odds, threshold = self.head(features).float().unbind(1)
+            known.insert(0, functional.interpolate(stage(known[0]), level.shape[2:]).add_(level))
+        return known
+
+    def answer(self, levels: list[Tensor], decoded: list[Tensor]) -> tuple[Tensor, Tensor]:
+        odds, threshold = self.head(decoded[0]).float().unbind(1)
         if self.lookalikes:
             odds = odds.masked_fill(self._screened_out(levels, odds), LIKELY - 1)
         return odds, 0.4 + 0.1 * threshold
