@@ -13,8 +13,10 @@ from florada.training.epochs import Epoch, drops
 from florada.training.evaluation import Result, pool, table
 from florada.training.paper_cnn import starting_network
 from florada.training.recipe import Recipe
+from florada.training.rendered import bare_season
 from florada.training.scores import score
 from florada.training.train import train
+from florada.vision.devices import CpuSegmenter
 from florada.vision.network import from_weights, to_weights
 from florada.vision.segmenter import BUNDLED, metadata
 from tests.labelled import FLOWER_SIZE, narrow_vgg, training_set, unseen_set
@@ -97,6 +99,8 @@ def test_fine_tuning_mends_a_model_that_misses_flowers(learn, ious, folder):
     before, after = ious("timid.safetensors", "bin-cnn.safetensors")
     assert after > max(0.6, before + 0.1)
     assert "before training" in outcome.out
+    tuned = CpuSegmenter(from_weights((folder / "bin-cnn.safetensors").read_bytes()))
+    assert max(tuned.segment(frame).mean() for frame in bare_season()) <= 0.001
     assert metadata((folder / "bin-cnn.safetensors").read_bytes())["held_out"].startswith("by day")
 
 

@@ -1,5 +1,7 @@
 """Fine-tuning the default network on a few labelled photos."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import torch
 from numpy.random import Generator
@@ -15,23 +17,26 @@ from florada.training.pictures import Labelled, Picture, labelled
 from florada.training.progress import tracked
 from florada.training.recipe import Fitted, Job
 from florada.vision.binarise import binarise
-from florada.vision.network import from_weights, to_weights
+from florada.vision.network import FlowerNet, from_weights, to_weights
 from florada.vision.segmenter import BUNDLED
 
 RATE = 1e-4
 STEPS = 50
 """In an epoch."""
+SIDE = 256
+"""Of a crop. In smaller ones, the network unlearns its use of context."""
 AT_FLOWERS, AT_FALSE_FLOWERS, RENDERED = 7, 5, 4
 """Crops in a step. The rendered ones keep the network from forgetting other bushes and lights."""
-SHIFTS = (0, 0.5, -0.5, 1, -1, 1.5, 2)
-"""Log-odds that may be added to every answer. Of equals, the first wins."""
+SHARES = 1, 0.5, 0.25, 0
+"""How far the weights may go from the start to the tuned ones."""
+GAINS, SHIFTS = (1, 0.7, 0.5), (0, 0.5, -0.5, 1, -1, 1.5, -1.5, 2, -2)
+"""What every log-odds may be scaled by, and have added to it. Of equals, the first wins."""
 
 
 def fit_bin_cnn(job: Job) -> Fitted:
     recipe = job.recipe
-    network = from_weights(
-        recipe.start if isinstance(recipe.start, bytes) else BUNDLED.read_bytes()
-    )
+    start = recipe.start if isinstance(recipe.start, bytes) else BUNDLED.read_bytes()
+    network = from_weights(start)
     optimiser = torch.optim.Adam(network.parameters(), lr=RATE)
     flowers = [_at_flowers(each) for each in job.data.training]
     backgrounds = [Picture(each.pixels) for each in flowers]
@@ -52,7 +57,7 @@ def fit_bin_cnn(job: Job) -> Fitted:
         mark_false_flowers(network, backgrounds, most=60)
         figures = []
         for _ in tracked(range(STEPS), "Batches", job.progress):
-            crops = [crop(rng, pick(rng, pictures)) for pictures in sources]
+            crops = [crop(rng, pick(rng, pictures), SIDE) for pictures in sources]
             cost, error = attempt([rephotograph(rng, each) for each in crops[::2]] + crops[1::2])
             optimiser.zero_grad()
             cost.backward()
@@ -74,9 +79,23 @@ def fit_bin_cnn(job: Job) -> Fitted:
         checkpoint=job.checkpoint,
         progress=job.progress,
     )
-    # Crops at false flowers make the network timid, above all where small ones are unlabelled.
-    calibrate(network, [(each.image, each.truth) for each in job.data.held_out], SHIFTS)
-    return Fitted(to_weights(network, {}), curves)
+    return Fitted(to_weights(_best_blend(start, network, job.data.held_out), {}), curves)
+
+
+def _best_blend(start: bytes, tuned: FlowerNet, held_out: Sequence[Example]) -> FlowerNet:
+    """As much of the tuning as helps, without marking the bare frames.
+
+    Tuning undoes the start's caution about glints, and unlabelled flowers make it timid.
+    """
+    photos = [(each.image, each.truth) for each in held_out]
+    bare = [(rendered.bare_season(), *rendered.BARE_LIMITS)]
+    merits = {}
+    for share in SHARES:
+        blend = from_weights(start)
+        for old, new in zip(blend.parameters(), tuned.parameters(), strict=True):
+            old.data.lerp_(new.data, share)
+        merits[blend] = calibrate(blend, photos, SHIFTS, GAINS, bare)
+    return max(merits, key=merits.__getitem__)
 
 
 def _at_flowers(example: Example) -> Picture:
