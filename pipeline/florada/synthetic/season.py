@@ -22,6 +22,7 @@ from florada.vision.cores import cores
 DEPRESSIONS = {"low": 27.5, "mid": 52.5, "high": 77.5}
 AZIMUTHS = {"north": 0.0, "southeast": 120.0, "southwest": 240.0}
 LATITUDE = 25.0
+JPEG_QUALITY = 88
 CLUSTERS_ACROSS = 44
 """The frame's width, in cluster widths: about 2.2 m."""
 
@@ -188,7 +189,7 @@ def render_season(
 
 def _write(file: Path, picture: NDArray) -> None:
     file.parent.mkdir(parents=True, exist_ok=True)
-    quality = [cv2.IMWRITE_JPEG_QUALITY, 88] if file.suffix == ".jpg" else []
+    quality = [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY] if file.suffix == ".jpg" else []
     unfinished = file.with_name(f".{file.name}.part")
     unfinished.write_bytes(cv2.imencode(file.suffix, picture, quality)[1].tobytes())
     unfinished.replace(file)

@@ -178,7 +178,7 @@ def rephotograph(rng: Generator, pixels: Labelled, cast: float = 0.075) -> Label
     if rng.random() < 0.5:
         image = _sharpened(image, rng.uniform(0.3, 2), rng.uniform(0.7, 3))
     if rng.random() < 0.6:
-        image = _compressed(image, int(rng.integers(45, 96)))
+        image = compressed(image, int(rng.integers(45, 96)))
     result = cv2.cvtColor(image, cv2.COLOR_RGB2RGBA)
     result[..., 3] = pixels[..., 3]
     return np.asarray(result)
@@ -188,7 +188,7 @@ def retouch(rng: Generator, pixels: Labelled) -> Labelled:
     """Sharpened after it was saved, which brings out the compression's blocks."""
     image = colours(pixels)
     if rng.random() < 0.5:
-        image = _compressed(image, int(rng.integers(25, 75)))
+        image = compressed(image, int(rng.integers(25, 75)))
     return np.dstack([_sharpened(image, rng.random(), rng.uniform(0.7, 3)), pixels[..., 3]])
 
 
@@ -202,7 +202,7 @@ def _sharpened(image: np.ndarray, amount: float, radius: float) -> np.ndarray:
     return cv2.addWeighted(image, 1 + amount, cv2.GaussianBlur(image, (9, 9), radius), -amount, 0)
 
 
-def _compressed(image: np.ndarray, quality: int) -> np.ndarray:
+def compressed(image: np.ndarray, quality: int) -> np.ndarray:
     options = [cv2.IMWRITE_JPEG_QUALITY, quality]
     encoded = cv2.imencode(".jpg", cv2.cvtColor(image, cv2.COLOR_RGB2BGR), options)[1]
     return np.asarray(cv2.imdecode(encoded, cv2.IMREAD_COLOR_RGB))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import date, datetime, time
-from itertools import product
+from itertools import filterfalse, product
 
 import cv2
 import numpy as np
@@ -13,8 +13,9 @@ from florada.synthetic import sprites
 from florada.synthetic.bush import LEAF_GREEN, Grower, Parts, upward
 from florada.synthetic.canvas import blank
 from florada.synthetic.light import develop, flower_mask, skylight, sunlight
-from florada.synthetic.season import Scene, share_in_flower, views
+from florada.synthetic.season import JPEG_QUALITY, Scene, share_in_flower, sunshine, views
 from florada.synthetic.sprites import Surface, log_uniform
+from florada.training.crops import compressed
 from florada.training.pictures import DOUBTFUL, Cutout, Labelled, Picture, cut_out, labelled, scaled
 from florada.vision.arrays import Image
 
@@ -26,11 +27,14 @@ BARE_LIMITS = 0.001, 0.0003
 
 
 def bare_season() -> list[Image]:
-    """Each view of the rendered season on days without flowers, in sun and cloud."""
-    days = [date(2017, month, day) for month in (3, 4, 5) for day in (2, 12, 22)]
-    bare = [datetime.combine(day, time(11)) for day in days if not share_in_flower(day)]
+    """JPEG frames of each view of the rendered season, without flowers, in cloud and sun."""
+    days = [date(2017, month, day) for month in (3, 4, 5) for day in range(1, 31)]
+    dullest, *_, sunny, sunniest = sorted(filterfalse(share_in_flower, days), key=sunshine)
     scenes = [Scene(view, (640, 360)) for view in views(1)]
-    return [scene.frame(moment)[0] for scene, moment in product(scenes, bare)]
+    return [
+        compressed(scene.frame(datetime.combine(day, time(hour)))[0], JPEG_QUALITY)
+        for scene, hour, day in product(scenes, (10, 13, 16), (dullest, sunny, sunniest))
+    ]
 
 
 def photograph(rng: Generator, surface: Surface, up: NDArray, size: float) -> Labelled:
