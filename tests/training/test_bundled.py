@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import safetensors.torch
 import torch
 
 from florada.synthetic.bush import Parts
@@ -44,6 +45,7 @@ def small_material():
         clusters=list(rendered.sprigs(rng, parts, flowering=True)),
         pompoms=[painted.pompom(rng, crop(rng, bushes[1])) for _ in range(3)],
         stones=[painted.stone(rng, crop(rng, bushes[1])) for _ in range(3)],
+        clods=[painted.browned(rng, each) for each in blossoms],
         leaves=decoys,
         decoys=decoys,
         scraps=decoys,
@@ -62,6 +64,30 @@ def test_the_recipe_learns_and_resumes(small_material, tmp_path):
     assert loss(odds, threshold, images, labels) < 0.9 * loss(0 * odds, threshold, images, labels)
     assert torch.equal(train(small_material, courses, tmp_path)(images)[0], odds)
     assert not torch.equal(train(small_material, courses[:1], tmp_path)(images)[0], odds)
+
+
+def test_an_averaged_course_gives_the_mean_of_its_start_and_checkpoints(small_material, tmp_path):
+    short = replace(bundled.COURSES[-1], mix=material.Mix(1, 1, 0), side=64)
+    courses = [
+        replace(short, steps=range(2), rounds=1, averaged=False),
+        replace(short, steps=range(2, 6), rounds=2, averaged=True),
+    ]
+    name = "head.1.weight"
+    mean = train(small_material, courses, tmp_path).get_parameter(name)
+    saved = torch.stack([safetensors.torch.load_file(file)[name] for file in tmp_path.iterdir()])
+    assert len(saved) == 3
+    assert not torch.equal(saved[0], saved[1])
+    torch.testing.assert_close(mean, saved.mean(0), rtol=0, atol=1e-7)
+
+
+def test_a_browned_cluster_keeps_its_shape_and_is_no_flower():
+    rng = np.random.default_rng(0)
+    white = painted.blossom(rng)
+    brown = painted.browned(rng, white)
+    red, green, blue, label = brown.pixels[white.opacity > 200].mean(0)
+    assert red > 1.15 * green > 1.15 * blue
+    assert label == BACKGROUND
+    assert np.array_equal(brown.opacity, white.opacity)
 
 
 def test_a_widened_network_answers_the_same_and_can_use_its_new_channels():
@@ -169,9 +195,13 @@ def test_real_coffee_clusters_are_found(segmenter, photos, variant):
     assert figures["elsewhere %"] < (2 if "size" in variant else 1.3)
 
 
+def test_the_bare_season_is_clear(segmenter):
+    assert max(segmenter.segment(frame).mean() for frame in rendered.bare_season()) < 0.001
+
+
 def test_apple_blossom_is_outlined(segmenter, photos):
     figures = card.blossom(segmenter, (photos / "blossom/test/images").glob("*.jpg"))
-    assert figures["iou"] > 0.6
+    assert figures["iou"] > 0.61
     assert figures["coverage error"] < 0.15
 
 

@@ -137,20 +137,6 @@ def test_binarisation_outlines_shaded_flowers_and_drops_unsure_patches():
     assert np.array_equal(binarise(image, odds, threshold), image[..., 0] == 90)
 
 
-@pytest.mark.parametrize(
-    ("colour", "marked"),
-    [((125, 92, 72), False), ((230, 190, 140), True), ((90, 85, 75), True), ((150, 60, 90), True)],
-    ids=["soil", "petals at sunset", "petals in shade", "buds"],
-)
-@pytest.mark.parametrize("side", [32, 70])
-def test_soil_cannot_make_a_patch_count_but_one_pale_cell_can(colour, marked, side):
-    image = np.full((side, 2 * side, 3), colour, np.uint8)
-    odds, threshold = (np.full((8, 16), level, np.float32) for level in (4, 0.1))
-    assert binarise(image, odds, threshold).any() == marked
-    image[: side // 8, -side // 8 :] = 255
-    assert binarise(image, odds, threshold).all()
-
-
 def test_dappled_soil_in_a_compressed_frame_is_no_flower():
     scene, segmenter = Scene(views(1)[1], (640, 360)), load(BUNDLED.read_bytes(), "cpu")
     for month, day in (4, 5), (4, 14), (5, 18):

@@ -11,6 +11,7 @@ from florada.synthetic.canvas import stamp
 from florada.synthetic.sprites import Surface, noise, unit
 
 LEAF_GREEN = np.array([0.035, 0.095, 0.018])
+SOIL = np.array([0.08, 0.05, 0.03])
 BARK = np.array([0.13, 0.09, 0.05])
 
 
@@ -46,6 +47,7 @@ class Grower:
     canvas: Surface
     up: NDArray
     green: NDArray = field(default_factory=lambda: LEAF_GREEN)
+    soil: NDArray = field(default_factory=lambda: SOIL)
     nodes: list[tuple[NDArray, float, float]] = field(default_factory=list)
 
     def distance_outside(self, point: NDArray) -> float:
@@ -110,7 +112,7 @@ class Grower:
         shape = (height, width)
         clods = sum(0.2 * grain * noise(rng, shape, grain) for grain in (size / 8, size / 2))
         ground = slope * np.arange(height)[:, None] + clods
-        soil = np.exp(0.25 * noise(rng, shape, size / 4))[..., None] * [0.08, 0.05, 0.03]
+        soil = np.exp(0.25 * noise(rng, shape, size / 4))[..., None] * self.soil
         self.canvas[:] = sprites.relief(soil, ground, True, 0)
         y = height - 20 * size * self.up[1]
         while y > -10 * size:

@@ -19,7 +19,7 @@ from florada.training.material import Mix
 from florada.training.photos import FOLIAGE, blossom_files, foliage_files
 from florada.vision.arrays import Image, Mask
 from florada.vision.devices import CpuSegmenter
-from florada.vision.network import WIDTHS, FlowerNet, to_weights
+from florada.vision.network import FlowerNet, to_weights
 from florada.vision.region import resize_mask
 from florada.vision.segmenter import BUNDLED, working_image
 
@@ -29,8 +29,9 @@ COURSES = (
     Course(range(52_000, 66_000), 7, (2e-3, 1e-3), Mix(6, 9, 9), 128, NARROW, 0.04, folded=False),
     Course(range(66_000, 98_000), 4, (2e-3, 5e-4), Mix(5, 4, 3), 192, NARROW),
     Course(range(98_000, 118_000), 6, (1e-3, 2.5e-4), Mix(4, 6, 2), 192, NARROW),
-    Course(range(118_000, 154_000), 10, (2e-3, 5e-4), Mix(4, 6, 2), 256, WIDTHS),
-    Course(range(154_000, 174_000), 10, (2.5e-3, 5e-4), Mix(5, 5, 2), 256, WIDTHS, imitation=0.2),
+    Course(range(118_000, 154_000), 10, (2e-3, 5e-4), Mix(4, 6, 2)),
+    Course(range(154_000, 174_000), 10, (2.5e-3, 5e-4), Mix(5, 5, 2), imitation=0.2),
+    Course(range(174_000, 194_000), 10, (1.5e-3, 4e-4), Mix(5, 4, 3), imitation=0.2, averaged=True),
 )
 
 
@@ -46,7 +47,7 @@ def in_flower(data: Path) -> Iterator[tuple[Image, Mask]]:
 def flower_free(data: Path) -> Iterator[tuple[list[Image], float, float]]:
     """Kept-back foliage and bare rendered bushes, with their limits: at worst, and on average."""
     files = [file for each in FOLIAGE for file in foliage_files(data / each, validation=True)]
-    yield [working_image(photos.read(file)) for file in files], 0.009, 0.0003
+    yield [working_image(photos.read(file)) for file in files], 0.003, 0.0003
     yield rendered.bare_season(), *rendered.BARE_LIMITS
 
 

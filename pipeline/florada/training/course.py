@@ -1,6 +1,6 @@
 """Training a new network from scratch."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -8,11 +8,12 @@ from pathlib import Path
 import numpy as np
 import safetensors.torch
 import torch
+from torch.optim.swa_utils import AveragedModel
 
 from florada.training.learning import Imitation, Muon, loss, overlap, split_parameters
 from florada.training.material import Material, Mix
 from florada.training.parallel import forked
-from florada.vision.network import FlowerNet, to_weights
+from florada.vision.network import WIDTHS, FlowerNet, to_weights
 
 
 @dataclass(frozen=True)
@@ -23,14 +24,16 @@ class Course:
     rates: tuple[float, float]
     """Peak learning rates: Muon's for the kernels, and Adam's for the rest."""
     mix: Mix
-    side: int
-    widths: tuple[int, int, int]
+    side: int = 256
+    widths: tuple[int, int, int] = WIDTHS
     overlap: float = 0.1
     """The weight in the loss of the orchard crops' IoU."""
     folded: bool = True
     """Whether batch normalisation is folded away first, for good."""
     imitation: float = 0
     """The weight in the loss of the lessons."""
+    averaged: bool = False
+    """Whether the result is the mean of the start and every checkpoint, which errs less."""
 
     def pace(self, step: int) -> float:
         """The share of the peak rates: it rises, holds, and falls to nothing."""
@@ -44,7 +47,12 @@ def train(material: Material, courses: Sequence[Course], checkpoints: Path) -> F
     network.add_normalisation()
     for course in courses:
         network = widened(network.folded(), course.widths) if course.folded else network
-        _follow(network, course, replace(material, side=course.side), checkpoints)
+        mean = AveragedModel(network)
+        mean.update_parameters(network)
+        for each in _rounds(network, course, replace(material, side=course.side), checkpoints):
+            mean.update_parameters(each)
+        if course.averaged:
+            network.load_state_dict(mean.module.state_dict())
     return network.folded()
 
 
@@ -60,7 +68,10 @@ def widened(network: FlowerNet, widths: Sequence[int]) -> FlowerNet:
     return wide
 
 
-def _follow(network: FlowerNet, course: Course, material: Material, checkpoints: Path) -> None:
+def _rounds(
+    network: FlowerNet, course: Course, material: Material, checkpoints: Path
+) -> Iterator[FlowerNet]:
+    """The same network, after each round."""
     kernels, others = split_parameters(network)
     imitation = Imitation(course.widths)
     optimisers = [
@@ -71,6 +82,7 @@ def _follow(network: FlowerNet, course: Course, material: Material, checkpoints:
         checkpoint = checkpoints / f"{steps[-1] + 1}.safetensors"
         if checkpoint.exists():
             network.load_state_dict(safetensors.torch.load_file(checkpoint))
+            yield network
             continue
         if steps[0]:
             material.find_hard_spots(network.folded())
@@ -91,3 +103,4 @@ def _follow(network: FlowerNet, course: Course, material: Material, checkpoints:
             losses.append(error.item())
         checkpoint.write_bytes(to_weights(network, {}))
         print(f"step {checkpoint.stem}: loss {np.mean(losses):.4f}", flush=True)
+        yield network

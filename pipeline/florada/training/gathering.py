@@ -56,6 +56,8 @@ def gather(rng: Generator, data: Path, amount: int) -> Material:
     palest = sorted(weeds, key=lambda each: -np.percentile(whiteness(colours(each.pixels)), 25))
     leaves = many(4, lambda rng: [sprites.leaf(rng)])
     parts = Parts(leaves, many(4, lambda rng: [sprites.cluster(rng)]), sprites.stem(rng))
+    pompoms = many(30, lambda rng: [painted.pompom(rng, crop(rng, pick(rng, weeds)))])
+    stones = many(30, lambda rng: [painted.stone(rng, crop(rng, pick(rng, weeds)))])
     return Material(
         orchards=taught,
         orchard_backgrounds=[Picture(each.pixels, lesson=each.lesson) for each in taught],
@@ -70,8 +72,9 @@ def gather(rng: Generator, data: Path, amount: int) -> Material:
         leaves=many(3, lambda rng: rendered.sprigs(rng, parts, flowering=False)),
         decoys=many(15, lambda rng: [painted.decoy(rng)]),
         scraps=many(40, lambda rng: [_scrap(rng, pick(rng, [*foliage, weeds, weeds]))]),
-        pompoms=many(30, lambda rng: [painted.pompom(rng, crop(rng, pick(rng, weeds)))]),
-        stones=many(30, lambda rng: [painted.stone(rng, crop(rng, pick(rng, weeds)))]),
+        pompoms=pompoms,
+        stones=stones,
+        clods=many(30, lambda rng: [painted.browned(rng, pick(rng, 2 * pompoms + stones))]),
     )
 
 

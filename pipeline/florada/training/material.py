@@ -57,6 +57,7 @@ class Material:
     scraps: list[Cutout]
     pompoms: list[Cutout]
     stones: list[Cutout]
+    clods: list[Cutout]
     side: int = 256
     """Of every crop: from the padding at their edges, a network could tell sizes apart."""
 
@@ -102,6 +103,7 @@ class Material:
             self._disguised(rng, pixels),
             (self.scraps, 0.25),
             (self.decoys, 0.17),
+            (self.clods, 0.08),
             (self.leaves, 0.2),
             (self.blossoms, 0.5 * flowering),
             (self.bouquets, 0.3 * flowering),
@@ -123,6 +125,7 @@ class Material:
             self._disguised(rng, pixels),
             (self.scraps, 0.15),
             (self.stones, 0.3),
+            (self.clods, 0.2),
             (self.leaves, 0.25),
             (self.pompoms, 0.5),
             (self.pompoms, 0.25),

@@ -83,6 +83,15 @@ def stone(rng: Generator, ground: Labelled) -> Cutout:
     return cut_out(labelled(image), stencil > 0, log_uniform(rng, 0.15, 1))
 
 
+def browned(rng: Generator, cutout: Cutout) -> Cutout:
+    """The same shape and grain in brown, like a clod or a withered cluster: no flower."""
+    green = cutout.pixels[..., 1:2]
+    brown = np.array([1, rng.uniform(0.62, 0.8), rng.uniform(0.42, 0.6)]) ** rng.uniform(0.9, 1.4)
+    shades = (green / np.average(green[..., 0], weights=cutout.opacity)) ** rng.uniform(0.6, 1.5)
+    image = shades * brown * log_uniform(rng, 75, 175)
+    return Cutout(labelled(image.clip(0, 255).astype(np.uint8)), cutout.opacity)
+
+
 def _grain(photo: Labelled) -> np.ndarray:
     green = photo[..., 1]
     return (green - green.mean()) / (green.std() + 1)

@@ -10,7 +10,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from florada.synthetic import sprites
-from florada.synthetic.bush import LEAF_GREEN, Grower, Parts, upward
+from florada.synthetic.bush import LEAF_GREEN, SOIL, Grower, Parts, upward
 from florada.synthetic.canvas import blank
 from florada.synthetic.light import develop, flower_mask, skylight, sunlight
 from florada.synthetic.season import JPEG_QUALITY, Scene, share_in_flower, sunshine, views
@@ -65,6 +65,8 @@ def bushes(rng: Generator, parts: Parts) -> Iterator[Picture]:
     """One stretch of plantation in several lights and sizes, bare and in flower."""
     size = 40
     grower = _grower(rng, parts, 800, 640)
+    # From grey sand to red laterite.
+    grower.soil = log_uniform(rng, 0.6, 2) * SOIL[1] * (SOIL / SOIL[1]) ** rng.uniform(0.3, 1.5)
     grower.plantation(size)
     yield Picture(scaled(photograph(rng, grower.canvas, grower.up, size), rng.uniform(0.16, 0.3)))
     for share in (0, 0, rng.uniform(0.1, 0.4), rng.uniform(0.2, 0.6), rng.uniform(0.4, 1)):

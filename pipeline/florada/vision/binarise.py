@@ -12,9 +12,6 @@ CELL = 4
 LIKELY, SURE = -1.0, 1.0
 """A patch of cells above the first log-odds counts only if one of them passes the second."""
 
-BROWN, DARK = 0.72, 104
-"""Soil's blue is under this share of its red, and this level. Buds have more blue than green."""
-
 ALLOWANCE = 0.03
 """Taken off each threshold. Like the log-odds, it is chosen on the photos kept back in training."""
 
@@ -37,20 +34,11 @@ def _as_seen(white: NDArray[np.uint8], cells: int) -> NDArray[np.uint8]:
     return np.asarray(cv2.blur(white, (side, side))) if side > 1 else white
 
 
-def _sure_cells(image: Image, odds: NDArray[np.float32]) -> tuple[NDArray, NDArray]:
-    """Their rows and columns, without those that have the colour of soil at their centre."""
-    cells = np.transpose(np.divmod(np.flatnonzero(odds > SURE), odds.shape[1]))
-    rows, columns = ((cells + 0.5) * image.shape[:2] / odds.shape).astype(int).T
-    red, green, blue = image[rows, columns].T
-    soil = (blue < BROWN * red) & (blue < green) & (blue < DARK)
-    return cells[~soil, 0], cells[~soil, 1]
-
-
-def _without_sure_cell(image: Image, odds: NDArray[np.float32]) -> Mask:
+def _without_sure_cell(odds: NDArray[np.float32]) -> Mask:
     count, numbers = cv2.connectedComponents((odds > LIKELY).view(np.uint8))
     patches = np.asarray(numbers, np.int32)
     unsure = np.ones(count, bool)
-    unsure[0] = unsure[patches[_sure_cells(image, odds)]] = False
+    unsure[0] = unsure[patches[odds > SURE]] = False
     return unsure.take(patches)
 
 
@@ -61,7 +49,7 @@ def binarise(image: Image, odds: NDArray[np.float32], threshold: NDArray[np.floa
     """
     if odds.max() <= SURE:
         return np.zeros(image.shape[:2], bool)
-    odds = np.where(_without_sure_cell(image, odds), -1, odds - LIKELY)
+    odds = np.where(_without_sure_cell(odds), -1, odds - LIKELY)
 
     def enlarged(levels: NDArray, into: NDArray | None = None) -> NDArray:
         # As bytes, a full-size map costs a quarter of the time and memory.
