@@ -38,7 +38,7 @@ def test_lost_recall_is_reported():
 def eager():
     """The bundled model is right on these frames, so it is made too eager."""
     network = from_weights(BUNDLED.read_bytes())
-    network.head[-1].bias.data[0] += 3
+    network.head[-1].bias.data[0] += 2.5
     return to_weights(network, {})
 
 

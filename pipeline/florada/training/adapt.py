@@ -28,7 +28,7 @@ MOST_FRAMES = 24
 """The frames with the most false flowers are learnt from; every frame is checked for bloom."""
 
 RECALL_TOLERANCE = 0.03
-IN_FLOWER, DOUBT = 0.003, 1.5
+IN_FLOWER, DOUBT = 0.003, 1.25
 """A frame is in flower if this share of it stays flower with `DOUBT` taken off its log-odds."""
 
 

@@ -46,6 +46,7 @@ def train(material: Material, courses: Sequence[Course], checkpoints: Path) -> F
     network = FlowerNet(courses[0].widths)
     network.add_normalisation()
     for course in courses:
+        torch.manual_seed(course.steps.start)  # A resumed run must widen in the same way.
         network = widened(network.folded(), course.widths) if course.folded else network
         mean = AveragedModel(network)
         mean.update_parameters(network)
