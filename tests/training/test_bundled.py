@@ -211,7 +211,7 @@ def test_sensitivity_gives_way_to_a_flower_free_image(monkeypatch):
 
     def shift(flower_free):
         network = FlowerNet()
-        odds = {id(flower): 0.5, id(lookalike): 0.9, id(black): -5}
+        odds = {id(flower): 0.5, id(lookalike): 0.9, id(black): -5, id(white): 9}
         monkeypatch.setattr(
             network, "maps", lambda image: (np.full((4, 4), odds[id(image)]), np.zeros((4, 4)))
         )
@@ -223,3 +223,4 @@ def test_sensitivity_gives_way_to_a_flower_free_image(monkeypatch):
     assert shift([([lookalike, black], 1, 0.6)]) == 1
     assert shift([([lookalike, black], 0.9, 0.6)]) == 0
     assert shift([([lookalike, black], 1, 0.4)]) == 0
+    assert shift([([lookalike, white], 0.9, 0.4)]) == 0, "none is safe, so the nearest wins"

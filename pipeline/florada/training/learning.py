@@ -1,7 +1,7 @@
 """The loss, the optimiser, the search for false flowers, and the choice of sensitivity."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import compress, product
+from itertools import product
 
 import cv2
 import numpy as np
@@ -101,12 +101,12 @@ def calibrate(
     shifts: Sequence[float],
     gains: Sequence[float] = (1,),
     flower_free: Iterable[tuple[Sequence[Image], float, float]] = (),
-) -> tuple[bool, float]:
+) -> tuple[float, float]:
     """Scale and shift all the network's log-odds, to give these photos the best IoU.
 
     Each set of flower-free images comes with the most that may be marked of any one, and on
-    average. A choice that marks more comes after all that do not. Returns whether the best one
-    keeps to those limits, and its IoU.
+    average. Keeping to those limits, or else coming closest, counts before IoU. Returns the best
+    choice's merit, which sorts in that order.
     """
     totals = dict.fromkeys(product(gains, shifts), Scores())
 
@@ -118,11 +118,12 @@ def calibrate(
     for image, truth in photos:
         for choice, mask in masks(image):
             totals[choice] += score(mask, truth)
-    unsafe: set[tuple[float, float]] = set()
+    excess = np.zeros(len(totals))
     for images, worst, mean in flower_free:
         shares = np.array([[mask.mean() for _, mask in masks(image)] for image in images])
-        unsafe.update(compress(totals, (shares.max(0) > worst) | (shares.mean(0) > mean)))
-    merits = {each: (each not in unsafe, np.nan_to_num(totals[each].iou)) for each in totals}
+        excess += (shares.max(0) - worst).clip(0) + (shares.mean(0) - mean).clip(0)
+    ious = np.nan_to_num([each.iou for each in totals.values()])
+    merits = dict(zip(totals, zip(-excess, ious, strict=True), strict=True))
     gain, shift = max(merits, key=merits.__getitem__)
     with torch.no_grad():
         network.get_parameter("head.1.weight")[0].mul_(gain)
