@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from florada.synthetic import sprites
 from florada.synthetic.canvas import stamp
-from florada.synthetic.sprites import Surface, noise, unit
+from florada.synthetic.sprites import Surface, cross, noise, unit
 
 LEAF_GREEN = np.array([0.035, 0.095, 0.018])
 SOIL = np.array([0.08, 0.05, 0.03])
@@ -63,7 +63,7 @@ class Grower:
         rng = self.rng
         along = unit(direction) * size * rng.uniform(1, 1.7)
         facing = self.up + rng.normal([0, 0, 0.4], 0.35)
-        across = unit(np.cross(facing, along)) * np.linalg.norm(along) * rng.uniform(0.38, 0.5)
+        across = unit(cross(facing, along)) * np.linalg.norm(along) * rng.uniform(0.38, 0.5)
         youth = rng.beta(0.6, 3)
         tint = self.green * rng.uniform(0.7, 1.2) * (1 + youth * np.array([3, 1.7, 0.3]))
         sprite = self.parts.leaves[rng.integers(len(self.parts.leaves))]
@@ -83,7 +83,7 @@ class Grower:
             if self.distance_outside(point) > 3 * size:
                 continue
             self.wood(previous, point, 0.06 * size)
-            sideways = unit(np.cross(direction, self.up))
+            sideways = unit(cross(direction, self.up))
             for side in (sideways, -sideways):
                 if rng.random() < leafiness:
                     hang = rng.uniform(0.2, 1) * self.up
@@ -95,7 +95,7 @@ class Grower:
         """A cone of tiered branches, about 1.4 m tall."""
         rng = self.rng
         right = np.array([1.0, 0, 0])
-        near = np.cross(right, self.up)
+        near = cross(right, self.up)
         top = foot + self.up * size * rng.uniform(24, 30)
         self.wood(foot, foot + 0.92 * (top - foot), 0.13 * size)
         for tier, height in enumerate(np.linspace(0.25, 1, 56)):

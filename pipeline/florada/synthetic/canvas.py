@@ -4,7 +4,17 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from florada.synthetic.sprites import ALBEDO, CHANNELS, EMPTY, FLOWER, HEIGHT, NORMAL, Surface, unit
+from florada.synthetic.sprites import (
+    ALBEDO,
+    CHANNELS,
+    EMPTY,
+    FLOWER,
+    HEIGHT,
+    NORMAL,
+    Surface,
+    cross,
+    unit,
+)
 
 
 def blank(width: int, height: int) -> Surface:
@@ -52,7 +62,7 @@ def stamp(
     )
     seen = height > canvas[y + top, x + left, HEIGHT]
     drawn = texels.take(sources[seen], axis=0)
-    facing = np.cross(along, across)
+    facing = cross(along, across)
     drawn[:, NORMAL] = drawn[:, NORMAL] @ unit([along, across, facing * np.sign(facing[2])])
     drawn[:, ALBEDO] *= np.asarray(tint, np.float32)
     drawn[:, HEIGHT] = height[seen]

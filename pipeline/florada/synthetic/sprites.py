@@ -15,11 +15,20 @@ CHANNELS = 9
 EMPTY = -1e6
 """The height of a pixel that shows nothing."""
 
+Facet = tuple[list[NDArray], NDArray, NDArray]
+"""A flat polygon's corners (from -1 to 1), albedo and normal."""
+
 
 def unit(vector: ArrayLike) -> Floats:
     """Vectors along the last axis, scaled to length one."""
     values = np.asarray(vector, np.float32)
     return values / (np.sqrt(np.einsum("...i,...i", values, values))[..., None] + 1e-9)
+
+
+def cross(one: ArrayLike, other: ArrayLike) -> NDArray:
+    """Of two single vectors, for which NumPy's own takes ten times as long."""
+    (a, b, c), (x, y, z) = np.asarray(one), np.asarray(other)
+    return np.array([b * z - c * y, c * x - a * z, a * y - b * x])
 
 
 def log_uniform(rng: Generator, low: float, high: float) -> float:
@@ -77,8 +86,6 @@ def cluster(rng: Generator, size: int = 96) -> Surface:
 
     It ranges from arabica's loose handful of open stars to robusta's dense, spiky pompom.
     """
-    surface = np.zeros((size, size, CHANNELS), np.float32)
-    surface[..., HEIGHT] = EMPTY
     white = 0.88 * np.array([1, 0.99, 0.94]) ** rng.uniform(0, 3)
     anther = np.array([0.6, 0.45, 0.15]) ** rng.uniform(0.5, 2.2)
     petal_length = rng.uniform(0.22, 0.58)
@@ -86,41 +93,51 @@ def cluster(rng: Generator, size: int = 96) -> Surface:
     cupping, looseness = rng.beta(1, 2) * 1.6, rng.uniform(0.1, 0.5)
     mottle = rng.uniform(0.1, 0.5)
     buds, faded = rng.beta(0.5, 3), rng.beta(0.3, 8)
-
-    def draw(corners: ArrayLike, albedo: NDArray, normal: NDArray) -> None:
-        points = (np.asarray(corners) + np.array([1, 1, 0])) * size / 2
-        stencil = np.zeros((size, size), np.uint8)
-        cv2.fillConvexPoly(stencil, np.round(points[:, :2]).astype(np.int32), 1)
-        height = points[:, 2].mean()
-        facing = unit(normal * np.copysign(1, normal[2]))
-        surface[(stencil > 0) & (surface[..., HEIGHT] < height)] = *albedo, *facing, height, 0, 1
+    facets: list[Facet] = []
 
     def blade(root: NDArray, axis: NDArray, half_width: NDArray, albedo: NDArray) -> None:
-        normal = unit(np.cross(axis, half_width))
+        normal = unit(cross(axis, half_width))
         for edge in (half_width, -half_width):
             bulge = [root + 0.35 * axis + edge, root + 0.75 * axis + 0.8 * edge]
             corners = [root, root + 0.4 * edge, *bulge, root + axis]
-            draw(corners, albedo * rng.uniform(1 - mottle, 1.05), normal + rng.normal(0, 0.2, 3))
+            shade = albedo * rng.uniform(1 - mottle, 1.05)
+            facets.append((corners, shade, normal + rng.normal(0, 0.2, 3)))
 
     for _ in range(int(rng.uniform(2.2, 8) / petal_length**2)):
         outward = unit(rng.normal([0, 0, 0.5], 1))
         throat = outward * (1 - looseness * rng.random()) * (1 - 0.7 * petal_length)
         colour = white * (np.array([0.75, 0.55, 0.28]) if rng.random() < faded else 1)
-        sideways = unit(np.cross(outward, [0.01, 0, 1]))
+        sideways = unit(cross(outward, [0.01, 0, 1]))
         if rng.random() < buds:
             blade(0.3 * throat, throat, 0.14 * petal_length * sideways, colour * [0.97, 1, 0.8])
             continue
         blade(0.1 * throat, 0.9 * throat, 0.025 * sideways, colour * [0.85, 0.95, 0.55])
         facing = unit(outward + rng.normal([0, 0, 0.3], 0.3))
-        first = unit(np.cross(facing, rng.normal(size=3)))
-        second, cup = np.cross(facing, first), cupping + rng.uniform(-0.4, 0.2)
+        first = unit(cross(facing, rng.normal(size=3)))
+        second, cup = cross(facing, first), cupping + rng.uniform(-0.4, 0.2)
         for angle in np.arange(5) * 2 * np.pi / 5 + rng.normal(0, 0.12, 5):
             ray = np.cos(angle) * first + np.sin(angle) * second
-            edge = np.cross(facing, ray)
+            edge = cross(facing, ray)
             axis = unit(ray + (cup + rng.normal(0, 0.2)) * facing) * petal_length
             blade(throat, axis, edge * petal_length * breadth, colour)
             stamen = unit(ray + 0.7 * edge + 1.3 * facing) * petal_length
-            draw([throat + 0.3 * stamen, throat + 0.6 * stamen], anther, facing)
+            facets.append(([throat + 0.3 * stamen, throat + 0.6 * stamen], anther, facing))
+    surface = _petals(facets, size)
     depth = np.clip(surface[..., HEIGHT] / size * 2, -1, 0.6) - 0.6
     surface[..., ALBEDO] *= np.exp(depth[..., None] * rng.uniform(0, 1) * np.array([1, 1, 1.3]))
     return surface
+
+
+def _petals(facets: list[Facet], size: int) -> Surface:
+    """Painted from the furthest to the nearest."""
+    outlines, albedos, normals = zip(*facets, strict=True)
+    polygons = [(np.array(corners) + np.array([1, 1, 0])) * size / 2 for corners in outlines]
+    texels = np.zeros((len(facets) + 1, CHANNELS), np.float32)
+    texels[:-1, ALBEDO] = albedos
+    texels[:-1, NORMAL] = unit([normal * np.copysign(1, normal[2]) for normal in normals])
+    texels[:, HEIGHT] = [*(polygon[:, 2].mean() for polygon in polygons), EMPTY]
+    texels[:-1, FLOWER] = 1
+    nearest = np.full((size, size), -1, np.int32)
+    for each in np.argsort(-texels[:-1, HEIGHT], kind="stable")[::-1].tolist():
+        cv2.fillConvexPoly(nearest, polygons[each][:, :2].round().astype(np.int32), each)
+    return texels[nearest]
