@@ -22,10 +22,10 @@ os.environ["AIRFLOW_HOME"] = AIRFLOW_HOME.name
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """The tests that share an Airflow go to one process, which then starts the only one."""
+    """The tests that share a costly fixture go to one process, which then makes the only one."""
     for item in items:
-        if "airflow_servers" in item.fixturenames:
-            item.add_marker(pytest.mark.xdist_group("airflow"))
+        for fixture in {"airflow_servers", "adapted"}.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.xdist_group(fixture))
 
 
 @pytest.fixture(scope="session")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import date, datetime, time
+from functools import cache
 from itertools import filterfalse, product
 
 import cv2
@@ -26,6 +27,7 @@ BARE_LIMITS = 0.001, 0.0003
 """The most that a model may mark of the bare season's worst frame, and of its average one."""
 
 
+@cache
 def bare_season() -> list[Image]:
     """JPEG frames of each view of the rendered season, without flowers, in cloud and sun."""
     days = [date(2017, month, day) for month in (3, 4, 5) for day in range(1, 31)]
