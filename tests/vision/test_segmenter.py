@@ -15,6 +15,7 @@ from florada.errors import FloradaError
 from florada.synthetic.season import Scene, views
 from florada.training.scores import score
 from florada.vision.binarise import binarise
+from florada.vision.binarise_batch import binarise_batch
 from florada.vision.devices import BatchSegmenter
 from florada.vision.lookalikes import Lookalikes
 from florada.vision.network import ARCHITECTURE, FlowerNet, from_weights, to_weights
@@ -128,7 +129,15 @@ def test_24_megapixels_take_under_2_gigabytes():
     assert int(peak_kilobytes) < 2e6
 
 
-def test_binarisation_outlines_shaded_flowers_and_drops_unsure_patches():
+def as_a_batch(*arrays):
+    return binarise_batch(*(torch.from_numpy(each)[None] for each in arrays))[0].numpy()
+
+
+both_ways = pytest.mark.parametrize("binarise", [binarise, as_a_batch])
+
+
+@both_ways
+def test_binarisation_outlines_shaded_flowers_and_drops_unsure_patches(binarise):
     image = np.full((32, 96, 3), 20, np.uint8)
     image[10:21, 9:22] = 90
     image[10:21, 41:54] = image[10:21, 73:86] = 255
@@ -145,8 +154,26 @@ def test_dappled_soil_in_a_compressed_frame_is_no_flower():
         assert segmenter.segment(cv2.imdecode(jpeg, cv2.IMREAD_COLOR_RGB)).mean() < 0.001
 
 
+@both_ways
+def test_one_sure_cell_carries_a_long_patch(binarise):
+    image = np.full((16, 400, 3), 255, np.uint8)
+    odds, threshold = np.full((4, 100), 0.5, np.float32), np.full((4, 100), 0.2, np.float32)
+    odds[0, 0], odds[:, 90] = 4, -5
+    mask = binarise(image, odds, threshold)
+    assert mask[:, :356].all()
+    assert not mask[:, 364:].any()
+
+
+@pytest.mark.parametrize("scale", [0.3, 1, 1.37, 2.5])
+def test_a_batch_is_outlined_as_a_lone_frame_is(segmenter, bloom, scale):
+    maps = segmenter.network.maps(bloom[0])
+    image = cv2.resize(bloom[0], None, fx=scale, fy=scale)
+    assert score(as_a_batch(image, *maps), binarise(image, *maps)).iou > 0.995
+
+
+@both_ways
 @pytest.mark.parametrize(("cells", "marked"), [(24, True), (12, False)])
-def test_grain_too_fine_for_the_network_is_not_outlined(cells, marked):
+def test_grain_too_fine_for_the_network_is_not_outlined(binarise, cells, marked):
     image = np.full((96, 96, 3), 20, np.uint8)
     image[::3, ::3] = 255
     odds, threshold = (np.full((cells, cells), level, np.float32) for level in (4, 0.5))
@@ -170,19 +197,19 @@ class Device(torch.nn.Module):
         return self.network(images)
 
 
-def all_at_once(device, images):
+def all_at_once(device, images, flower_size=30):
     batcher = BatchSegmenter(device, torch.device("cpu"))
     with ThreadPoolExecutor(len(images)) as pool:
-        futures = [pool.submit(batcher.segment, image, 30) for image in images]
+        futures = [pool.submit(batcher.segment, image, flower_size) for image in images]
         threading.Timer(0.5, device.free.set).start()
     return futures
 
 
-@pytest.mark.parametrize("room", [16, 3])
-def test_batches_give_each_caller_its_own_mask(segmenter, tiles, room):
+@pytest.mark.parametrize(("room", "flower_size"), [(16, 30), (3, 30), (16, 45)])
+def test_batches_give_each_caller_its_own_mask(segmenter, tiles, room, flower_size):
     device = Device(room)
-    for future, tile in zip(all_at_once(device, tiles), tiles, strict=True):
-        assert (future.result() != segmenter.segment(tile, 30)).mean() < 1e-3
+    for future, tile in zip(all_at_once(device, tiles, flower_size), tiles, strict=True):
+        assert (future.result() != segmenter.segment(tile, flower_size)).mean() < 1e-3
     assert sum(device.batches) == len(tiles)
     assert 1 < max(device.batches) <= room
     assert len(device.threads) == 1
@@ -209,8 +236,9 @@ def test_cuda_without_a_gpu_is_an_error():
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
-def test_gpu_and_cpu_agree(segmenter, bloom):
-    on_gpu = load(WEIGHTS, "cuda")
+@pytest.mark.parametrize("size", [(1280, 720), (533, 300), (3840, 2160)])
+def test_gpu_and_cpu_agree(segmenter, bloom, size):
+    on_gpu, image = load(WEIGHTS, "cuda"), cv2.resize(bloom[0], size)
     with ThreadPoolExecutor(on_gpu.threads) as pool:
-        coverages = [mask.mean() for mask in pool.map(on_gpu.segment, [bloom[0]] * 40)]
-    assert coverages == pytest.approx([segmenter.segment(bloom[0]).mean()] * 40, rel=0.01)
+        coverages = [mask.mean() for mask in pool.map(on_gpu.segment, [image] * 40)]
+    assert coverages == pytest.approx([segmenter.segment(image).mean()] * 40, rel=0.01)

@@ -28,10 +28,9 @@ def whiteness(image: Image) -> NDArray[np.uint8]:
     return white
 
 
-def _as_seen(white: NDArray[np.uint8], cells: int) -> NDArray[np.uint8]:
-    """Without the grain that the network missed, if it saw the image reduced to `cells` across."""
-    side = 4 * round(white.shape[1] / cells / CELL) - 3
-    return np.asarray(cv2.blur(white, (side, side))) if side > 1 else white
+def grain(width: int, cells: int) -> int:
+    """Pixels to blur over, to lose what the network missed if it saw the image `cells` across."""
+    return 4 * round(width / cells / CELL) - 3
 
 
 def _without_sure_cell(odds: NDArray[np.float32]) -> Mask:
@@ -56,7 +55,9 @@ def binarise(image: Image, odds: NDArray[np.float32], threshold: NDArray[np.floa
         return cv2.resize((levels + 0.5).clip(0, 255).astype(np.uint8), image.shape[1::-1], into)
 
     # Two buffers are used throughout: fresh memory costs more than the arithmetic.
-    mask = _as_seen(whiteness(image), odds.shape[1])
+    mask = whiteness(image)
+    if (side := grain(image.shape[1], odds.shape[1])) > 1:
+        cv2.blur(mask, (side, side), mask)
     spare = enlarged(255 * (threshold - ALLOWANCE))
     np.greater(mask, spare, out=mask.view(bool))
     mask &= np.greater(enlarged(128 + 16 * odds, spare), 128, out=spare.view(bool)).view(np.uint8)

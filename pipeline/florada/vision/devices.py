@@ -3,14 +3,13 @@
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 
 from florada.errors import FloradaError
 from florada.vision.arrays import Image, Mask
 from florada.vision.binarise import binarise
+from florada.vision.binarise_batch import binarise_batch
 from florada.vision.cores import cores
 from florada.vision.network import FlowerNet
 from florada.vision.segmenter import Device, working_image
@@ -36,12 +35,18 @@ class CpuSegmenter:
 
 @dataclass(eq=False)
 class Request:
-    pixels: Tensor
-    maps: Future[NDArray[np.float32]] = field(default_factory=Future)
+    image: Tensor
+    working: Tensor
+    """The very same tensor, if the network sees the image as it is."""
+    mask: Future[Mask] = field(default_factory=Future)
+
+    @property
+    def sizes(self) -> tuple[torch.Size, torch.Size]:
+        return self.image.shape, self.working.shape
 
 
 class BatchSegmenter:
-    """Gathers concurrent calls into batches, while other callers decode and binarise.
+    """Gathers concurrent calls into batches, while other callers decode.
 
     A batch is whatever is waiting when the device comes free, so a lone call never waits.
     """
@@ -56,37 +61,48 @@ class BatchSegmenter:
         self._runner = ThreadPoolExecutor(1)
 
     def segment(self, image: Image, flower_size: float | None = None) -> Mask:
-        scaled = working_image(image, flower_size)
-        pixels = torch.empty(scaled.shape, dtype=torch.uint8, pin_memory=self.device.type == "cuda")
-        pixels.numpy()[:] = scaled
-        self._waiting.append(request := Request(pixels))
+        scaled, whole = working_image(image, flower_size), self._pinned(image)
+        request = Request(whole, whole if scaled is image else self._pinned(scaled))
+        self._waiting.append(request)
         self._runner.submit(self._answer_all)
-        return binarise(image, *request.maps.result())
+        return request.mask.result()
+
+    def _pinned(self, image: Image) -> Tensor:
+        pixels = torch.empty(image.shape, dtype=torch.uint8, pin_memory=self.device.type == "cuda")
+        pixels.numpy()[:] = image
+        return pixels
 
     def _answer_all(self) -> None:
         """Oldest first, with those of the same size."""
         while waiting := self._waiting.copy():
-            alike = [each for each in waiting if each.pixels.shape == waiting[0].pixels.shape]
+            alike = [each for each in waiting if each.sizes == waiting[0].sizes]
             self._answer(alike[: self.batch_size])
             for request in alike:
-                if request.maps.done():
+                if request.mask.done():
                     self._waiting.remove(request)
 
     def _answer(self, batch: list[Request]) -> None:
         try:
-            for request, maps in zip(batch, self._run(batch), strict=True):
-                request.maps.set_result(maps)
+            for request, mask in zip(batch, self._run(batch), strict=True):
+                request.mask.set_result(mask.numpy())
         except torch.OutOfMemoryError:
             if len(batch) > 1:
                 self.batch_size = len(batch) // 2
             else:
                 advice = "The GPU has no memory for even one frame: free some, or use the CPU."
-                batch[0].maps.set_exception(FloradaError(advice))
+                batch[0].mask.set_exception(FloradaError(advice))
         except Exception as error:
             for request in batch:
-                request.maps.set_exception(error)
+                request.mask.set_exception(error)
 
     @torch.inference_mode()
-    def _run(self, batch: list[Request]) -> NDArray[np.float32]:
-        frames = [request.pixels.to(self.device, non_blocking=True) for request in batch]
-        return torch.stack(self.network(torch.stack(frames)), 1).cpu().numpy()
+    def _run(self, batch: list[Request]) -> Tensor:
+        images = working = self._uploaded([request.image for request in batch])
+        if batch[0].working is not batch[0].image:
+            working = self._uploaded([request.working for request in batch])
+        masks = binarise_batch(images, *self.network(working))
+        pinned = torch.empty(masks.shape, dtype=torch.bool, pin_memory=masks.is_cuda)
+        return pinned.copy_(masks)
+
+    def _uploaded(self, frames: list[Tensor]) -> Tensor:
+        return torch.stack([frame.to(self.device, non_blocking=True) for frame in frames])
