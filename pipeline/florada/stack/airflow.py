@@ -17,7 +17,7 @@ from florada.stack.state import HOST, State, write_private
 from florada.storage.database import connect, run
 
 ADMIN, VIEWER = "admin", "viewer"
-COMMAND = (sys.executable, "-m", "airflow")
+COMMAND = (sys.executable, "-m", "florada.plugins.airflow")
 PARTS = {"api-server": [], "scheduler": ["--skip-serve-logs"], "dag-processor": []}
 
 
@@ -76,8 +76,10 @@ class Airflow:
         self._close_old_jobs()
         for service in self.services:
             service.start([*COMMAND, service.name, *PARTS[service.name]], environment)
-        for service in self.services:
-            service.wait_until(partial(self._healthy, service.name))
+        # One client for all the questions: a new one reads every root certificate.
+        with httpx.Client(base_url=self.address, trust_env=False) as client:
+            for service in self.services:
+                service.wait_until(partial(self._healthy, client, service.name))
 
     def _close_old_jobs(self) -> None:
         """All of Airflow has stopped. Told so, it resumes their tasks without waiting for them."""
@@ -90,10 +92,10 @@ class Airflow:
     def _database(self) -> str:
         return self._postgres.url("airflow", self.state.airflow_database_password)
 
-    def _healthy(self, part: str) -> bool:
+    def _healthy(self, client: httpx.Client, part: str) -> bool:
         key = "metadatabase" if part == "api-server" else part.replace("-", "_")
         try:
-            health = httpx.get(f"{self.address}/api/v2/monitor/health", trust_env=False).json()
+            health = client.get("/api/v2/monitor/health").json()
         except httpx.TransportError:
             return False
         return bool(health[key]["status"] == "healthy")
