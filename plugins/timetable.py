@@ -2,7 +2,8 @@
 
 from bisect import bisect
 from collections.abc import Sequence
-from datetime import datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
+from functools import lru_cache
 from typing import Any, Self
 
 import pendulum
@@ -50,12 +51,17 @@ class ShootingTimes(Timetable):
 
     def _interval(self, moment: datetime) -> DataInterval:
         """From the last slot at or before the moment, to the next."""
-        zone = parse_zone(self.timezone)
-        today = moment.astimezone(zone).date()
-        slots = sorted(
-            datetime.combine(today + timedelta(days), each, zone).timestamp()
-            for days in range(-2, 3)
-            for each in self.times
-        )
+        today = moment.astimezone(parse_zone(self.timezone)).date()
+        slots = _slots_around(today, self.timezone, *self.times)
         after = bisect(slots, moment.timestamp())
         return DataInterval(*map(pendulum.from_timestamp, slots[after - 1 : after + 1]))
+
+
+@lru_cache
+def _slots_around(day: date, timezone: str, *times: time) -> list[float]:
+    zone = parse_zone(timezone)
+    return sorted(
+        datetime.combine(day + timedelta(days), each, zone).timestamp()
+        for days in range(-2, 3)
+        for each in times
+    )
