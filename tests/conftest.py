@@ -26,6 +26,11 @@ def pytest_collection_modifyitems(items):
     for item in items:
         for fixture in {"airflow_servers", "adapted"}.intersection(item.fixturenames):
             item.add_marker(pytest.mark.xdist_group(fixture))
+    items.sort(key=lambda item: "stops_airflow" in item.keywords)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or each later collection would search all the libraries for garbage.
 
 
 @pytest.fixture(scope="session")
@@ -82,11 +87,12 @@ def airflow_servers(tmp_path_factory):
 @pytest.fixture
 def airflow_farm(airflow_servers):
     """The one workspace that has all its own servers, Airflow too. Use a camera of your own."""
-    airflow_servers.spawn("up")
+    if airflow_servers.workspace.stack.outage():
+        airflow_servers.spawn("up")
     return airflow_servers
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def browser():
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
         assert not os.environ.get("CI"), "CI must install Chromium"
@@ -108,4 +114,5 @@ def page(browser, airflow_farm):
     page.locator("input[name=password]").fill(workspace.stack.state.airflow_password)
     page.locator("button[type=submit]").click()
     page.get_by_role("link", name="Dags", exact=True).first.wait_for()
-    return page
+    yield page
+    page.close()

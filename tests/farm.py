@@ -23,8 +23,15 @@ FLORADA = str(Path(sys.executable).with_name("florada"))
 
 
 @cache
+def grown(view, size):
+    """A scene that the tests share. It is lit once for each time of day, in whatever order."""
+    shared = Scene(view, size)
+    shared._sunlight = cache(shared._sunlight)
+    return shared
+
+
 def scene(angle=1):
-    return Scene(views(1)[angle], SIZE)
+    return grown(views(1)[angle], SIZE)
 
 
 def picture(moment, angle=1):

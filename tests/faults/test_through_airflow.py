@@ -65,6 +65,7 @@ def test_ctrl_c_leaves_the_run_going_and_says_how_to_stop_it(airflow_farm, gates
     assert farm.workspace.airflow.state(run) == "failed"
 
 
+@pytest.mark.stops_airflow
 def test_one_run_outlives_the_death_of_each_of_its_parts(
     undisturbed, airflow_farm, gates, backfill
 ):

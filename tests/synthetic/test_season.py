@@ -7,7 +7,6 @@ from florada.errors import FloradaError
 from florada.synthetic.bush import upward
 from florada.synthetic.season import (
     PEAKS,
-    Scene,
     render_season,
     share_in_flower,
     sun_direction,
@@ -16,6 +15,7 @@ from florada.synthetic.season import (
 )
 from florada.vision.decode import decode
 from florada.vision.segmenter import BUNDLED, load
+from tests.farm import grown
 
 SEASON = [date(2017, 3, 1) + timedelta(number) for number in range(92)]
 
@@ -72,7 +72,7 @@ def test_a_season_is_seeded_and_only_missing_files_are_rendered(tmp_path):
     ids=lambda value: getattr(value, "name", str(value)),
 )
 def test_the_bundled_model_sees_each_flowering_and_nothing_else(view, size):
-    scene, segmenter = Scene(view, size), load(BUNDLED.read_bytes(), "cpu")
+    scene, segmenter = grown(view, size), load(BUNDLED.read_bytes(), "cpu")
     coverage = {}
     for day in SEASON:
         if share_in_flower(day) or day.day % 10 == 2:

@@ -5,16 +5,17 @@ import pytest
 import torch
 
 from florada.errors import FloradaError
-from florada.synthetic.season import PEAKS, Scene, views
+from florada.synthetic.season import PEAKS
 from florada.training.adapt import STEPS, Adaptation, adapt
 from florada.vision.devices import BatchSegmenter
 from florada.vision.network import from_weights, to_weights
 from florada.vision.segmenter import BUNDLED, load, metadata
+from tests import farm
 
 
 @pytest.fixture(scope="module")
 def scene():
-    return Scene(views(1)[2], (640, 360))
+    return farm.scene(2)
 
 
 def test_days_in_flower_are_refused(scene):
@@ -76,8 +77,7 @@ def test_false_flowers_go_on_other_days_and_a_flowering_stays(scene, eager, adap
 
 
 def test_adapting_again_keeps_the_first_lesson(adapted, bare):
-    other = Scene(views(1)[1], (640, 360))
-    again = adapt(adapted.weights, [other.frame(datetime(2017, 3, 12, 11))[0]], steps=2)
+    again = adapt(adapted.weights, [farm.picture(datetime(2017, 3, 12, 11), angle=1)], steps=2)
     assert coverage(again.weights, bare) <= adapted.false_coverage_after
     assert again.false_coverage_after < again.false_coverage_before
 

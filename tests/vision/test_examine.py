@@ -25,6 +25,7 @@ from tests.drawn import (
     window,
     with_info_bar,
 )
+from tests.farm import grown
 
 WHOLE = View()
 
@@ -110,7 +111,7 @@ def test_any_size_is_examined(shape):
 
 @pytest.mark.parametrize("size", [(640, 360), (1280, 720)])
 def test_rendered_frames_are_ok_and_still(size):
-    scene = season.Scene(season.views(1)[1], size)
+    scene = grown(season.views(1)[1], size)
     frames = [scene.frame(datetime(2017, *day, 12))[0] for day in [(3, 1), (3, 4), (4, 11)]]
     for frame in frames:
         findings = examine(frame, View(None, frames[0]))
