@@ -8,7 +8,7 @@ install: .venv/installed
 
 .venv/installed: pyproject.toml requirements.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Florada needs Python 3.11 or newer: make PYTHON=python3.11")'
-	$(PYTHON) -m venv .venv
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(INSTALLER) install --quiet --requirement requirements.txt --editable '.[celery,test]'
 	touch $@
 
