@@ -16,6 +16,7 @@ from functools import cache, partial
 from itertools import cycle, product
 from multiprocessing import get_context
 from pathlib import Path
+from statistics import mean
 from subprocess import DEVNULL
 from unittest.mock import patch
 
@@ -96,10 +97,16 @@ def bare_rates(files: list[Path]) -> tuple[float, float]:
     segmenter = load(BUNDLED.read_bytes(), "cpu")
     segmenter.segment(decode(sample[0]))
     bare = rate(lambda jpeg: segmenter.segment(decode(jpeg)), sample)
-    say(f"Decoding and segmentation: {bare:.1f} frames a second, over {len(sample)} frames")
+    say(f"Decoding and segmentation: {bare:.2f} frames a second, over {len(sample)} frames")
     paper = rate(sliding_vgg(), sample[: cores()])
     say(f"The paper's VGG-16 at stride 31: {paper:.3f} frames a second")
     return bare, paper
+
+
+def bare_rates_apart(files: list[Path]) -> tuple[float, float]:
+    """In a process with the same allocator settings as the pipeline's model."""
+    with patch.dict(os.environ, KEEP_MEMORY), get_context("spawn").Pool(1) as process:
+        return process.apply(bare_rates, [files])
 
 
 class Bench:
@@ -195,25 +202,27 @@ def main(
     say(f"{len(files):,} frames of {height}p, on {cores()} cores")
     if only_prepare:
         return
-    # The bare rates get the same allocator settings as the pipeline's model process.
-    with patch.dict(os.environ, KEEP_MEMORY), get_context("spawn").Pool(1) as process:
-        bare, paper = process.apply(bare_rates, [files])
-
-    bench = Bench(folder.resolve() / "workspace")
+    before, bench, speeds = bare_rates_apart(files), Bench(folder.resolve() / "workspace"), {}
     try:
         assert bench.start("up").wait() == 0
         bench.settle()
         for cameras in (tenth, season):
             bench.configure("rendered", cameras)
             (seconds, peaks), count = bench.backfill(), len(frames_of(cameras))
-            speed = count / seconds
-            say(
-                f"A backfill of {count:,} frames: {seconds:.0f} s, {speed:.1f} frames a second, "
-                f"{speed / bare:.0%} of the bare rate, {speed / paper:.0f} times the paper's"
-            )
+            speeds[count] = count / seconds
+            say(f"A backfill of {count:,} frames: {seconds:.0f} s, {speeds[count]:.1f} a second")
             say("  Peak memory:", ", ".join(f"{kind} {size} MB" for kind, size in peaks.items()))
         again, _ = bench.backfill()
         say(f"The same again: {again:.0f} s, {again / seconds:.1%} of the first")
+
+        # A shared machine's speed wanders, which the gap between the two bare rates shows.
+        assert bench.start("down").wait() == 0
+        bare, paper = map(mean, zip(before, bare_rates_apart(files), strict=True))
+        for count, speed in speeds.items():
+            share, times = speed / bare, speed / paper
+            say(f"{count:,} frames: {share:.0%} of the bare rate, {times:.0f} times the paper's")
+
+        assert bench.start("up").wait() == 0
         bench.live_slots([9, most_cameras], files)
     finally:
         bench.start("down").wait()
